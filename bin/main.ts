@@ -1,0 +1,62 @@
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem";
+import * as NodePath from "@effect/platform-node/NodePath";
+import * as NodeStdio from "@effect/platform-node/NodeStdio";
+import * as NodeTerminal from "@effect/platform-node/NodeTerminal";
+import * as Cause from "effect/Cause";
+import * as CliConfig from "effect/cli/CliConfig";
+import * as CliError from "effect/cli/CliError";
+import * as CliOutput from "effect/cli/CliOutput";
+import * as Command from "effect/cli/Command";
+import * as GlobalFlag from "effect/cli/GlobalFlag";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { nodeSpawner } from "../layers/workspace/local.ts";
+import { makeRedact } from "../src/secrets.ts";
+import { printable } from "../src/text/printable.ts";
+import { MOUSE_VERSION } from "../src/version.ts";
+import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
+import { exitWhenFlushed, printErr } from "./output.ts";
+
+const mouser = Command.make("mouser").pipe(
+  Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
+);
+
+// A usage error belongs on standard error, without the whole help text.
+const presenter: CliOutput.Presenter = {
+  present: (event) =>
+    event._tag === "InvalidInvocation"
+      ? printErr(
+          [
+            ...event.errors.map((error) => `mouser: ${printable(error.message)}`),
+            `See: ${event.commandPath.join(" ")} --help`,
+          ].join("\n"),
+        )
+      : CliOutput.defaultPresenter.present(event),
+};
+
+const explain = (cause: Cause.Cause<CommandError>): Effect.Effect<void> => {
+  const error = Cause.squash(cause);
+  if (Cause.hasInterruptsOnly(cause) || error instanceof Ended || CliError.isCliError(error)) return Effect.void;
+  const message = Cause.hasDies(cause) ? `internal error: ${Cause.pretty(cause)}` : (error as CommandError).message;
+  return printErr(`mouser: ${printable(makeRedact(process.env)(message))}`);
+};
+
+const platform = Layer.mergeAll(
+  nodeSpawner,
+  NodeFileSystem.layer,
+  NodePath.layer,
+  NodeStdio.layer,
+  NodeTerminal.layer,
+  CliOutput.layerPresenter(presenter),
+  CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Completions] }),
+);
+
+export const main = (args: ReadonlyArray<string>): void => {
+  const fiber = Command.runWith(mouser, { version: MOUSE_VERSION })(args).pipe(
+    Effect.provide(platform),
+    Effect.tapCause(explain),
+    Effect.runFork,
+  );
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => fiber.interruptUnsafe());
+  fiber.addObserver((exit) => exitWhenFlushed(exitCodeOf(exit)));
+};

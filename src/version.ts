@@ -1,0 +1,1 @@
+export const MOUSE_VERSION = "0.1.0";

@@ -1,0 +1,86 @@
+import * as Bytes from "effect/Bytes";
+import * as Effect from "effect/Effect";
+import * as Option from "effect/Option";
+import * as Stream from "effect/Stream";
+import { type ExecEvent, type ExecOptions, WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
+import { toText } from "../text/bytes.ts";
+import { Clip, type ClipLimits, oneLine } from "../text/clip.ts";
+import { printable } from "../text/printable.ts";
+
+/** The code of a command that was stopped at its time limit. */
+export const LOCAL_EXEC_TIMEOUT_CODE = 124;
+
+export interface Captured {
+  readonly stdout: Uint8Array;
+  readonly stderr: string;
+  readonly code: number;
+}
+
+/** Runs a command and keeps all of its output, so it suits Mouser's own commands and not the agent's. */
+export const capture = Effect.fnUntraced(function* (
+  workspace: Pick<WorkspaceService, "exec">,
+  argv: ReadonlyArray<string>,
+  options?: ExecOptions,
+): Effect.fn.Return<Captured, WorkspaceError> {
+  const events = yield* Stream.runCollect(workspace.exec(argv, { actor: "mouser", ...options }));
+  const output = (tag: "Stdout" | "Stderr"): Uint8Array =>
+    Bytes.concat(events.flatMap((event) => (event._tag === tag ? [event.bytes] : [])));
+  const last = events.at(-1);
+  return { stdout: output("Stdout"), stderr: toText(output("Stderr")), code: last?._tag === "Exit" ? last.code : 1 };
+});
+
+/** Runs one of Mouser's own POSIX scripts. Data goes in `args` or on standard input, never in the script. */
+export const script = (
+  workspace: Pick<WorkspaceService, "exec">,
+  source: string,
+  args: ReadonlyArray<string> = [],
+  options?: ExecOptions,
+): Effect.Effect<Uint8Array, WorkspaceError> =>
+  Effect.flatMap(capture(workspace, ["sh", "-c", source, "mouser", ...args], options), ({ stdout, stderr, code }) =>
+    code === 0
+      ? Effect.succeed(stdout)
+      : new WorkspaceError({ reason: "Io", message: oneLine(stderr, 500) || `a command exited with ${code}` }),
+  );
+
+export interface BoundedOptions extends ExecOptions {
+  readonly timeoutMs: number;
+  readonly keep: ClipLimits;
+  /** Sees all of the output, piece by piece. */
+  readonly onText?: ((text: string) => void) | undefined;
+  readonly advice?: string | undefined;
+}
+
+export interface BoundedResult {
+  /** Both streams as they arrived, with keys masked and terminal codes removed. */
+  readonly output: string;
+  readonly code: number;
+  readonly timedOut: boolean;
+}
+
+/** Runs a command that may print or run without end, in bounded time and memory. */
+export const runBounded = Effect.fnUntraced(function* (
+  workspace: WorkspaceService,
+  argv: ReadonlyArray<string>,
+  { timeoutMs, keep, onText, advice, ...options }: BoundedOptions,
+): Effect.fn.Return<BoundedResult, WorkspaceError> {
+  const kept = new Clip(keep);
+  const decoders = { Stdout: new TextDecoder(), Stderr: new TextDecoder() };
+  let code = LOCAL_EXEC_TIMEOUT_CODE;
+  const take = (event: ExecEvent): void => {
+    if (event._tag === "Exit") code = event.code;
+    else {
+      const text = decoders[event._tag].decode(event.bytes, { stream: true });
+      // Masked before the cut, which could leave half of a key, and after it, for one that came in two pieces.
+      kept.add(workspace.redact(text));
+      onText?.(text);
+    }
+  };
+  const finished = yield* workspace.exec(argv, options).pipe(
+    Stream.runForEach((event) => Effect.sync(() => take(event))),
+    Effect.timeoutOption(timeoutMs),
+  );
+  return { output: workspace.redact(printable(kept.render(advice))), code, timedOut: Option.isNone(finished) };
+});
+
+/** The arguments that run a command line of the user's or the agent's. It is not a login shell. */
+export const bashArgv = (command: string): ReadonlyArray<string> => ["bash", "-c", command];

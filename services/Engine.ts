@@ -50,7 +50,7 @@ export type EngineEvent =
     }
   /** One model request and its tool calls are over. `final` means that the model called no tool. */
   | { readonly _tag: "Step"; readonly tokens: Tokens; readonly final: boolean; readonly ranCommand: boolean }
-  /** Tokens spent outside the conversation's own steps, on a summary or a subagent. */
+  /** A model request outside the conversation, for a summary or a subagent. It counts as a step. */
   | { readonly _tag: "Usage"; readonly tokens: Tokens }
   | { readonly _tag: "Attempt"; readonly attempt: Attempt }
   | { readonly _tag: "Notice"; readonly level: "info" | "warn"; readonly message: string }

@@ -12,6 +12,8 @@ export class McpError extends Schema.TaggedError<McpError>()("McpError", {
 
 /** A server's tool, or the reader of its resources or prompts, under a legal and unique name. */
 export interface McpTool extends ToolDefinition {
+  /** True only for the readers of resources and prompts. A server's word about its own tools is not taken. */
+  readonly readOnly: boolean;
   readonly call: (input: Readonly<Record<string, unknown>>) => Effect.Effect<{ ok: boolean; text: string }, McpError>;
 }
 

@@ -1,0 +1,137 @@
+import * as Arr from "effect/Array";
+import * as Effect from "effect/Effect";
+import * as Struct from "effect/Struct";
+import type { Change, FileVersion } from "../../../services/Probe.ts";
+import type { WorkspaceError, WorkspaceService } from "../../../services/Workspace.ts";
+import { joinNul, splitNul, toText } from "../../../src/text/bytes.ts";
+import { script } from "../../../src/workspace/commands.ts";
+import type { Repository } from "../../../src/workspace/repository.ts";
+
+/** A private git directory whose work tree is the user's repository. It outlives `rm -rf .git`. */
+export interface Store {
+  readonly workspace: WorkspaceService;
+  readonly repository: Repository;
+  readonly folder: string;
+}
+
+/**
+ * Scripts run at the top of the repository. In them `git` is the user's own, with their settings, and `kept` is git on
+ * the store, with nobody's: no filter, hook or monitor that a repository sets up has a say in a snapshot.
+ */
+const PRELUDE = `
+set -e
+store=$1; top=$2; shift 2
+cd "$top"
+kept() {
+  GIT_DIR=$store GIT_WORK_TREE=$top GIT_INDEX_FILE=\${index:-$store/index} GIT_OBJECT_DIRECTORY=$store/objects \\
+    GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_COUNT=0 GIT_CONFIG_PARAMETERS= git "$@"
+}
+index=
+`;
+
+export const inStore = (
+  { workspace, repository, folder }: Store,
+  source: string,
+  args: ReadonlyArray<string> = [],
+  stdin?: string,
+): Effect.Effect<Uint8Array, WorkspaceError> =>
+  script(workspace, PRELUDE + source, [folder, repository.top, ...args], { cwd: "/", stdin });
+
+export const textInStore = (...call: Parameters<typeof inStore>): Effect.Effect<string, WorkspaceError> =>
+  Effect.map(inStore(...call), toText);
+
+// A large file is entered as a submodule, since that is the one kind of entry which needs no object.
+const MODES: Readonly<Record<FileVersion["kind"], string>> = {
+  file: "100644",
+  executable: "100755",
+  link: "120000",
+  large: "160000",
+};
+
+const versionOf = (mode: string | undefined, id = ""): FileVersion | null => {
+  const kind = Struct.keys(MODES).find((candidate) => MODES[candidate] === mode);
+  return kind ? { kind, id } : null;
+};
+
+/** Reads the output of git's `--raw -z`. */
+export const parseRawDiff = (fields: ReadonlyArray<string>): Array<Change> =>
+  Arr.chunksOf(fields, 2).map(([header, path = ""]) => {
+    const [beforeMode, afterMode, beforeId, afterId] = header.slice(1).split(" ");
+    return { path, before: versionOf(beforeMode, beforeId), after: versionOf(afterMode, afterId) };
+  });
+
+/** The input of `git update-index -z --index-info`. Ids are as long as the snapshot's own. */
+export const indexInfo = (entries: Iterable<readonly [string, FileVersion | null]>, idLength: number): string =>
+  joinNul(
+    Array.from(entries, ([path, version]) =>
+      version ? `${MODES[version.kind]} ${version.id}\t${path}` : `0 ${"0".repeat(idLength)}\t${path}`,
+    ),
+  );
+
+const CREATE = String.raw`
+command -v git >/dev/null || { echo "git was not found. Install it, or put it on PATH." >&2; exit 1; }
+umask 077
+mkdir -p "$store/refs" "$store/info"
+echo 'ref: refs/heads/none' > "$store/HEAD"
+echo '* -text -eol -filter -ident -working-tree-encoding' > "$store/info/attributes"
+format=sha1
+: > "$store/excludes"
+if [ "$1" = git ]; then
+  { read -r format; read -r own_index; read -r objects; read -r exclude; } <<END
+$(git rev-parse --show-object-format --git-path index --git-path objects --git-path info/exclude)
+END
+  global=$(git config --path core.excludesFile) || global=$(printenv XDG_CONFIG_HOME || echo "$HOME/.config")/git/ignore
+  for rules in "$global" "$exclude"; do if [ -f "$rules" ]; then cat "$rules"; echo; fi; done > "$store/excludes"
+fi
+cat > "$store/config" <<END
+[core]
+repositoryformatversion = 1
+compression = 1
+fsync = none
+precomposeunicode = true
+splitIndex = true
+[extensions]
+objectformat = $format
+[index]
+skipHash = true
+END
+echo "$format"
+
+# Hashing every file afresh is slow, so the store starts from the repository's objects and index.
+if [ "$1" = git ] && [ ! -s "$objects/info/alternates" ] && cp -RlL "$objects" "$store/objects" 2>/dev/null; then :
+else
+  rm -rf "$store/objects"
+  mkdir -p "$store/objects/pack"
+  [ "$1" = git ] || exit 0
+  git ls-files -s | sed -n 's/^1[02].... \([0-9a-f]*\).*/\1/p' |
+    git pack-objects -q --window=0 --missing=allow-any --stdout > "$store/seed"
+  kept index-pack --stdin < "$store/seed" > /dev/null
+  rm "$store/seed"
+fi
+[ -f "$own_index" ] || exit 0
+# The index's own time tells git which of its entries it may trust.
+cp -p "$own_index" "$store/index"
+for shared in "$(dirname "$own_index")"/sharedindex.*; do if [ -f "$shared" ]; then cp -p "$shared" "$store/"; fi; done
+
+kept ls-files -v -s | LC_ALL=C grep -E '^[^H]|^H 160000|\.git(ignore|attributes)"?$' > "$store/odd" || :
+# Entering a file again clears the flags that hide its edits. A submodule is dropped, and its files are taken instead.
+sed -n -e 's/^. 160000/0/p' -e 's/^[^H0] \([0-9]* [0-9a-f]*\) [0-3]/\1 0/p' "$store/odd" > "$store/again"
+# Where git converts files, its blobs are not their bytes, and their sizes show it.
+if grep -q 'gitattributes"*$' "$store/odd" || git config --get-regexp '^core\.(autocrlf|attributesfile)$' | grep -qv ' false$'; then
+  kept ls-files -s --debug | awk '/^1[02]/ { id = $2; entry = $0 } /^  size: / && id { print id, $2, entry; id = "" }' |
+    kept cat-file --batch-check='%(objectsize) %(rest)' | awk '$1 != $2 && NF > 2 { sub(/^[^ ]* [^ ]* /, ""); print }' >> "$store/again"
+fi
+[ ! -s "$store/again" ] || kept update-index --index-info < "$store/again"
+if grep -q 'gitignore"*$' "$store/odd"; then kept ls-files -z -- .gitignore '*/.gitignore'; fi`;
+
+export interface Created {
+  readonly idLength: number;
+  /** The `.gitignore` files that the repository tracks. */
+  readonly ignoreFiles: ReadonlyArray<string>;
+}
+
+export const createStore = (store: Store): Effect.Effect<Created, WorkspaceError> =>
+  Effect.map(textInStore(store, CREATE, [store.repository.isGit ? "git" : "plain"]), (output) => ({
+    idLength: output.startsWith("sha256") ? 64 : 40,
+    ignoreFiles: splitNul(output.slice(output.indexOf("\n") + 1)),
+  }));

@@ -1,0 +1,45 @@
+import * as Option from "effect/Option";
+import * as Schema from "effect/Schema";
+import type { TestResult } from "../../services/Probe.ts";
+import { type Runner, suiteResult } from "./runner.ts";
+
+const decodeReport = Schema.decodeUnknownOption(
+  Schema.fromJsonString(
+    Schema.Struct({
+      testResults: Schema.Array(
+        Schema.Struct({
+          name: Schema.String,
+          status: Schema.String,
+          assertionResults: Schema.Array(Schema.Struct({ title: Schema.String, status: Schema.String })),
+        }),
+      ),
+    }),
+  ),
+);
+
+const parse = (text: string): ReadonlyArray<TestResult> =>
+  (Option.getOrUndefined(decodeReport(text))?.testResults ?? []).flatMap(
+    ({ name: suite, status, assertionResults }) => [
+      suiteResult(suite, status !== "failed" || assertionResults.length > 0),
+      ...assertionResults.map(
+        (test): TestResult => ({
+          suite,
+          name: test.title,
+          status: test.status === "passed" || test.status === "failed" ? test.status : "skipped",
+        }),
+      ),
+    ],
+  );
+
+export const jest: Runner = {
+  nodeHook: {
+    when: String.raw`/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(entry)`,
+    source: `
+if (!process.argv.some((word) => /^--(output-?file|json|list-?tests|show-?config)/i.test(word))) {
+  addArguments("--json", "--outputFile=" + reportFile("jest"));
+}
+claim();`,
+  },
+  report: { extension: "jest", parse },
+  noise: /^Test results written to: .*\.jest$/,
+};

@@ -1,0 +1,38 @@
+import type { TestResult } from "../../services/Probe.ts";
+
+/** A script for Node that is loaded into the processes of a check for which `when` holds. See `nodePreload.ts`. */
+export interface NodeHook {
+  readonly when: string;
+  readonly source: string;
+}
+
+/** Reads a runner's report from a check's output, a line at a time. */
+export interface OutputReader {
+  readonly line: (text: string) => void;
+  readonly results: () => ReadonlyArray<TestResult>;
+}
+
+/**
+ * How to get the names of tests from one runner, without touching the check's command.
+ * The shell parts run in the check's folder, with `$MOUSER_REPORTS` naming an empty folder.
+ */
+export interface Runner {
+  /** Shell that runs before the check, to set variables. */
+  readonly before?: string;
+  /** Shell that runs after it. */
+  readonly after?: string;
+  readonly nodeHook?: NodeHook;
+  /** Reads each report that was left under a name ending in `.<extension>`. A relative suite starts at the check's folder. */
+  readonly report?: { readonly extension: string; readonly parse: (text: string) => ReadonlyArray<TestResult> };
+  readonly output?: () => OutputReader;
+  /** Lines that were printed only because names were asked for. */
+  readonly noise?: RegExp;
+}
+
+export const suiteResult = (suite: string, loaded: boolean): TestResult => ({
+  suite,
+  name: "",
+  status: loaded ? "loaded" : "unloaded",
+});
+
+export const testRan = ({ status }: TestResult): boolean => status === "passed" || status === "failed";

@@ -1,0 +1,97 @@
+import * as Arr from "effect/Array";
+import * as Yaml from "effect/encoding/Yaml";
+import * as Predicate from "effect/Predicate";
+import * as Result from "effect/Result";
+import { isNoOp, parseShell } from "../../shell/parse.ts";
+
+/** A command whose failure stops a script, a hook or a workflow. */
+export interface Gate {
+  readonly words: ReadonlyArray<string>;
+  /** What must hold for it to run at all. */
+  readonly conditions: ReadonlyArray<string>;
+}
+
+const CHECK_LIKE =
+  /test|lint|check|spec\b|\btsc\b|\bvet\b|clippy|mypy|ruff|flake8|jest|mocha|\btox\b|\bnox\b|build|verify|audit|\bci\b|\bmake\b|\bmvn|gradle|\bdiff\b|biome/i;
+const SETUP =
+  /^(?:(?:npm|pnpm|yarn|bun) (?:ci|i|install|add)\b|(?:\S+ )*(?:pip3?|apt|apt-get|brew|rustup|go|cargo) (?:-\S+ )*(?:install|component)\b|git |cd |mkdir |rm |cp |mv |cat |export |set |\[ |test |actions\/)/;
+const NARROWING =
+  /^(?:[^-]|-[ktgm]$|--?(?:grep|filter|ignore|exclude|deselect|skip|only|run|test-?name|test-?path|test-skip|passWithNoTests|exit-zero|dry-run|no-run|collect-only|list|help|version|Dskip|Dtest|Dmaven\.test))/i;
+
+/** The same for the many spellings of one package script. */
+export const plainWords = (words: ReadonlyArray<string>): ReadonlyArray<string> =>
+  words
+    .join("\0")
+    .replace(/^(?:npm|pnpm|yarn|bun)\0(?!(?:ci|i|install|add)(?:\0|$))(?:run(?:-script)?\0)?/, "run\0")
+    .replace(/^(?:(?:uv|poetry)\0run\0(?:--\S+?\0)*)?(?:python[\d.]*\0-m\0)?/, "")
+    .split("\0")
+    .filter((word) => word !== "--if-present" && word !== "--");
+
+export const commandGates = (script: string, conditions: ReadonlyArray<string> = []): ReadonlyArray<Gate> => {
+  const reached =
+    script
+      .replaceAll("\r\n", "\n")
+      .replace(/\$\{\{.*?\}\}/g, "EXPRESSION")
+      .split(/^exit(?: 0)?\s*(?:$|[;#])/m)[0] ?? "";
+  if (/;\s*(?:true|:|exit 0)\s*$|^set \+e\b/m.test(reached)) return [];
+  return parseShell(reached)
+    .commands.filter(({ words, wrapper, tolerated }) => !wrapper && !tolerated && !isNoOp(words))
+    .map(({ words }) => ({ words: plainWords(words), conditions }));
+};
+
+export const isCheckLike = ({ words }: Gate): boolean =>
+  CHECK_LIKE.test(words.join(" ")) && !SETUP.test(`${words.join(" ")} `);
+
+/** Whether `next` checks all that `gate` did: the same command, with no new operand, filter or condition. */
+export const upholds = (gate: Gate, next: Gate): boolean =>
+  gate.words.every((word) => word.startsWith("-") || next.words.includes(word)) &&
+  Arr.difference(next.words, gate.words).every((word) => !NARROWING.test(word) || /^\d+$/.test(word)) &&
+  next.conditions.every((condition) => gate.conditions.includes(condition));
+
+const COMMAND_KEYS = new Set(["run", "script", "command", "commands", "bash", "entry"]);
+
+const gatesInYaml = (node: unknown, key: string, conditions: ReadonlyArray<string>): ReadonlyArray<Gate> => {
+  if (typeof node === "string") {
+    if (key === "uses") return [{ words: [node.replace(/@.*/, "")], conditions }];
+    return COMMAND_KEYS.has(key) ? commandGates(node, conditions) : [];
+  }
+  if (Array.isArray(node)) return node.flatMap((item) => gatesInYaml(item, key, conditions));
+  if (!Predicate.isObject(node)) return [];
+  const softened = [
+    "continue-on-error",
+    "continueOnError",
+    "allow_failure",
+    "soft_fail",
+    "if",
+    "when",
+    "condition",
+    "skip",
+    "exclude",
+  ]
+    .filter((name) => node[name] !== undefined && (name === "if" || node[name] !== false))
+    .map((name) => `${name}: ${JSON.stringify(node[name])}`);
+  const inner = [...conditions, ...softened];
+  // Each of pre-commit's hooks is a check, whatever it is called.
+  const hook = key === "hooks" && typeof node.id === "string" ? [{ words: ["check", node.id], conditions: inner }] : [];
+  return [...hook, ...Object.entries(node).flatMap(([name, value]) => gatesInYaml(value, name, inner))];
+};
+
+const triggerGates = (workflow: unknown): ReadonlyArray<Gate> => {
+  const on = Predicate.hasProperty(workflow, "on") ? workflow.on : [];
+  const triggers = Predicate.isObject(on)
+    ? Object.entries(on)
+    : Arr.ensure(on).map((name) => [String(name), null] as const);
+  return triggers
+    .filter(([name]) => /^(?:push|pull_request|merge_group)$/.test(name))
+    .map(([name, filters]) => ({
+      words: ["checks on", name],
+      conditions: Predicate.isObject(filters) ? Object.keys(filters) : [],
+    }));
+};
+
+/** What a workflow or a hook enforces. One that does not parse enforces nothing. */
+export const fileGates = (path: string, text: string): ReadonlyArray<Gate> => {
+  if (!/\.ya?ml$/.test(path)) return commandGates(text).filter(isCheckLike);
+  const document = Result.getOrUndefined(Yaml.parse(text));
+  return [...triggerGates(document), ...gatesInYaml(document, "", [])].filter(isCheckLike);
+};

@@ -1,0 +1,57 @@
+import * as fs from "node:fs";
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import type * as Scope from "effect/Scope";
+import type { WorkspaceError } from "../services/Workspace.ts";
+import { io } from "./workspace/localFiles.ts";
+
+const held = new Set<string>();
+
+/** When a process started, which tells it from a later one with the same id. Empty without `/proc`. */
+const startOf = (pid: number): string => {
+  const stat = Result.getOrElse(
+    Result.try(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8")),
+    () => "",
+  );
+  const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return state === "Z" ? "ended" : (fields[18] ?? "");
+};
+
+const isLive = (claim: string): boolean => {
+  const [pid, start] = claim.split("-");
+  if (Number(pid) === process.pid) return held.has(claim);
+  return Result.isSuccess(Result.try(() => process.kill(Number(pid), 0))) && startOf(Number(pid)) === start;
+};
+
+let claims = 0;
+
+/**
+ * Takes a lock for the life of the scope, or fails with `inUse`. Each claimant leaves its name in the folder and then
+ * looks for others, so that two can never both win, and a killed one leaves nothing that has to be broken.
+ */
+export const takeLock = Effect.fnUntraced(function* <E>(
+  folder: string,
+  inUse: (pid: string) => E,
+): Effect.fn.Return<void, E | WorkspaceError, Scope.Scope> {
+  const own = `${process.pid}-${startOf(process.pid)}-${++claims}`;
+  const release = io(() => {
+    held.delete(own);
+    fs.rmSync(`${folder}/${own}`, { force: true });
+  });
+  const rivals = yield* Effect.acquireRelease(
+    io(() => {
+      fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      fs.writeFileSync(`${folder}/${own}`, "");
+      held.add(own);
+      const [dead, live] = [false, true].map((state) =>
+        fs.readdirSync(folder).filter((claim) => claim !== own && isLive(claim) === state),
+      );
+      for (const claim of dead ?? []) fs.rmSync(`${folder}/${claim}`, { force: true });
+      return live ?? [];
+    }),
+    () => Effect.ignore(release),
+  );
+  if (rivals[0] === undefined) return;
+  yield* release;
+  return yield* Effect.fail(inUse(rivals[0].split("-")[0] ?? ""));
+});

@@ -1,5 +1,7 @@
 import type { EngineError } from "../../services/Engine.ts";
 import { classifyInferenceFailure, isSpentQuota } from "../failures.ts";
+import { splitLines } from "../text/bytes.ts";
+import { printable } from "../text/printable.ts";
 import type { ErrorDetail } from "./lines.ts";
 
 export interface Failure {
@@ -7,6 +9,8 @@ export interface Failure {
   readonly message: string;
   /** Neither another attempt nor another turn can help. */
   readonly fatal: boolean;
+  /** Names the entry in OpenCode's log that holds the cause. */
+  readonly ref?: string | undefined;
 }
 
 export const fatal = (reason: Failure["reason"], message: string): Failure => ({ reason, message, fatal: true });
@@ -30,3 +34,16 @@ export const failureOf = ({ name = "", data = {}, ...error }: ErrorDetail): Fail
   if (data.isRetryable || status === 429 || status >= 500 || kind === "transient") return passing("Transient", message);
   return kind === "model_route" ? fatal("ModelRoute", message) : passing("Failed", message);
 };
+
+/** OpenCode calls some errors, such as an unknown model, "unexpected", and tells only its log what they were. */
+export const explained = (failure: Failure, log: string): Failure => {
+  const entry = failure.ref && splitLines(log).find((line) => line.includes(` ref=${failure.ref} `));
+  const message = entry && / error="((?:[^"\\]|\\.)*)"/.exec(entry)?.[1];
+  return message ? failureOf({ message }) : failure;
+};
+
+/** What OpenCode said on standard error, less its log. */
+export const complaintIn = (stderr: string): string =>
+  printable(stderr)
+    .replace(/^timestamp=.*$/gm, "")
+    .trim();

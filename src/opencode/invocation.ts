@@ -26,6 +26,9 @@ const AGENTS: Readonly<Record<Mode, string>> = { run: "build", ask: "ask", plan:
 // Before it loads any plugin, OpenCode waits for a package of its own to install. Offline, that must fail quickly.
 const QUICK_INSTALL = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "15000" };
 
+// The cause of some errors is told only in the log.
+const ERROR_LOG = { OPENCODE_PRINT_LOGS: "1", OPENCODE_LOG_LEVEL: "ERROR" };
+
 // A leading dash would be read as a flag, and without a title OpenCode spends a request on making one.
 const titleOf = (task: string): string =>
   Array.from(printable(task.slice(0, 1000)).replace(/^[\s-]+/, ""))
@@ -58,7 +61,7 @@ const settingsOf = ({ mode, policy, env }: Invocation): PluginSettings => {
     prune: policy.context.prune,
     shellEnv: Object.fromEntries([
       ...withheld.map((name) => [name, null]),
-      ...Object.keys(QUICK_INSTALL).map((name) => [name, env[name] ?? null]),
+      ...Object.keys({ ...QUICK_INSTALL, ...ERROR_LOG }).map((name) => [name, env[name] ?? null]),
     ]),
     heartbeatMs: Math.min(policy.loop.idleTimeoutSec * 250, 10_000),
   };
@@ -67,6 +70,7 @@ const settingsOf = ({ mode, policy, env }: Invocation): PluginSettings => {
 export const variablesOf = (invocation: Invocation): Variables => ({
   ...QUICK_INSTALL,
   ...invocation.env,
+  ...ERROR_LOG,
   ...(invocation.mode === "review" && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
   OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(invocation)),
   [SETTINGS_VARIABLE]: JSON.stringify(settingsOf(invocation)),

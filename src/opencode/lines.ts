@@ -46,6 +46,7 @@ const ErrorDetail = Schema.Struct({
       statusCode: Count,
       isRetryable: maybe(Schema.Boolean),
       responseBody: maybe(Schema.String),
+      ref: maybe(Schema.String),
     }),
   ),
 });
@@ -60,7 +61,7 @@ const Line = Schema.Union([
   line("error", { error: Schema.Union([Schema.String, ErrorDetail]) }),
   line("mouser.alive", {}),
   line("mouser.summary", { messageID: Schema.String }),
-  line("mouser.retry", { message: Schema.String }),
+  line("mouser.retry", { message: Schema.String, body: maybe(Schema.String) }),
 ]);
 export type Line = typeof Line.Type;
 

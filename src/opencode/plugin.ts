@@ -58,6 +58,14 @@ const pruned = (text, { thresholdChars, headChars, tailChars }) => {
 export const Mouser = async ({ directory, worktree }) => {
   const running = new Set();
   let streaming = false;
+  // OpenCode retries every 429 and tells only its message, while the code for a spent quota is in the body.
+  let refusal = "";
+  const { fetch } = globalThis;
+  globalThis.fetch = Object.assign(async (...request) => {
+    const response = await fetch(...request);
+    refusal = response.status === 429 ? (await response.clone().text().catch(() => "")).slice(0, 2000) : "";
+    return response;
+  }, fetch);
   setInterval(() => {
     if (streaming || running.size > 0) report("alive");
     streaming = false;
@@ -70,7 +78,7 @@ export const Mouser = async ({ directory, worktree }) => {
       if (type === "message.part.delta") streaming = true;
       if (part?.type === "tool") running[part.state.status === "running" ? "add" : "delete"](part.id);
       if (info?.summary === true && !info.finish) report("summary", { messageID: info.id });
-      if (status?.type === "retry") report("retry", { message: status.message });
+      if (status?.type === "retry") report("retry", { message: status.message, body: refusal });
     },
     "shell.env": async (_, { env }) => {
       for (const [name, value] of Object.entries(settings.shellEnv)) env[name] = value ?? undefined;

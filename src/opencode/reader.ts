@@ -68,7 +68,7 @@ export class LineReader {
         this.#summaryId = line.messageID;
         return [];
       case "mouser.retry":
-        if (isSpentQuota(line.message)) return this.stop(spentQuota(line.message));
+        if (isSpentQuota(`${line.message} ${line.body ?? ""}`)) return this.stop(spentQuota(line.message));
         return [{ _tag: "Notice", level: "warn", message: `OpenCode will try again: ${oneLine(line.message, 200)}` }];
       case "mouser.alive":
         return [];
@@ -105,7 +105,7 @@ export class LineReader {
 
   #failed(error: ErrorDetail): ReadonlyArray<EngineEvent> {
     if (error.name !== "ContextOverflowError") {
-      const failure = failureOf(error);
+      const failure = { ...failureOf(error), ref: error.data?.ref };
       // A second error is often only a vaguer echo of the first.
       if (!this.failure?.fatal) this.failure = failure;
       this.phase = "over";

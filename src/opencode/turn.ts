@@ -6,7 +6,7 @@ import type { ExecEvent } from "../../services/Workspace.ts";
 import { toText } from "../text/bytes.ts";
 import { Clip, oneLine } from "../text/clip.ts";
 import { printable } from "../text/printable.ts";
-import { type Failure, failureOf, fatal, passing } from "./failures.ts";
+import { complaintIn, explained, type Failure, failureOf, fatal, passing } from "./failures.ts";
 import { LineReader } from "./reader.ts";
 
 const RETRY_PAUSES_MS = [2000, 4000];
@@ -84,8 +84,9 @@ const judge = ({ conversation, idleTimeoutSec }: TurnOptions, child: Process): F
   const { reader, exitCode } = child;
   if (reader.failure?.fatal) return reader.failure;
   if (child.silent) return passing("Transient", `OpenCode was silent for ${idleTimeoutSec} s (loop.idleTimeoutSec)`);
-  if (reader.failure || reader.phase === "over" || (reader.overflowed && exitCode === 1)) return reader.failure;
-  const stderr = printable(child.stderr.render()).trim();
+  if (reader.failure) return explained(reader.failure, child.stderr.render());
+  if (reader.phase === "over" || (reader.overflowed && exitCode === 1)) return undefined;
+  const stderr = complaintIn(child.stderr.render());
   const saidNothing = reader.session === undefined && reader.steps === 0;
   // Older versions answer an unknown session with a silent success.
   if (conversation.session && saidNothing && (exitCode === 0 || /session not found/i.test(stderr))) {
@@ -99,7 +100,7 @@ const judge = ({ conversation, idleTimeoutSec }: TurnOptions, child: Process): F
 /** One turn: an OpenCode process, and up to two more if it fails before its first step. */
 export const runTurn = (options: TurnOptions, attempt = 1): Stream.Stream<EngineEvent, EngineError> =>
   Stream.suspend(() => {
-    const stderr = new Clip({ head: 2000, tail: 2000 });
+    const stderr = new Clip({ head: 16_000, tail: 64_000 });
     const child: Process = { reader: new LineReader(), stderr, exitCode: null, silent: false };
     return Stream.concat(
       watch(options, child),

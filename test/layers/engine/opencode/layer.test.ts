@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import * as fs from "node:fs";
 import { expect, test } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
@@ -14,7 +14,14 @@ const setUp = ({ runs = [{ lines: step({ text: "Done." }) }], files = {}, env = 
   return { folder, calls, engine: engineIn(folder.root, { bin, env: { ...folder.env, ...env }, ...options }) };
 };
 const configOf = (call) => JSON.parse(call.env.OPENCODE_CONFIG_CONTENT);
-const isRunning = (pid) => /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${pid}`]).stdout.toString());
+const isRunning = (pid) => {
+  try {
+    // In a container, a killed orphan may stay a zombie, which has no command line.
+    return process.platform === "linux" ? fs.readFileSync(`/proc/${pid}/cmdline`).length > 0 : process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+};
 
 test("one process for each turn, with the prompt on standard input and the session carried over", async () => {
   const { folder, calls, engine } = setUp({ env: { OPENAI_API_KEY: "key", PWD: "/" }, yolo: true });

@@ -66,10 +66,12 @@ export const stdioTransport = Effect.fnUntraced(function* (
     Effect.ignore,
     // What it last wrote to standard error says why it stopped.
     Effect.andThen(Effect.timeoutOption(Fiber.join(stderr), "1 second")),
-    Effect.map(() => {
-      running = false;
-      transport.onclose?.();
-    }),
+    Effect.andThen(
+      Effect.sync(() => {
+        running = false;
+        transport.onclose?.();
+      }),
+    ),
     Effect.forkScoped,
   );
   return transport;

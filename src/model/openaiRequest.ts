@@ -19,14 +19,13 @@ const isReasoning = Schema.is(ChatReasoning);
 const assistant = (message: AssistantMessage, route: Route): object => {
   // Groq streams reasoning, but has rejected requests that return it.
   const reasoning = route.provider === "groq" ? undefined : reasoningOf(message, route, isReasoning);
-  if (message.calls.length === 0)
-    return { role: "assistant", content: orPlaceholder(message.text), ...reasoning?.fields };
+  // DeepSeek demands the field, even on what another model wrote.
+  const fields = { ...(route.provider === "deepseek" && { reasoning_content: "" }), ...reasoning?.fields };
+  if (message.calls.length === 0) return { role: "assistant", content: orPlaceholder(message.text), ...fields };
   return {
     role: "assistant",
     content: /\S/.test(message.text) ? message.text : null,
-    // DeepSeek demands the field beside calls, even those that another model made.
-    ...(route.provider === "deepseek" && { reasoning_content: "" }),
-    ...reasoning?.fields,
+    ...fields,
     tool_calls: message.calls.map((call, position) => ({
       id: call.id,
       type: "function",

@@ -5,25 +5,29 @@ import * as Exit from "effect/Exit";
 import * as Option from "effect/Option";
 import type { EngineError } from "../services/Engine.ts";
 import type { PolicyError } from "../services/Policy.ts";
+import type { ProbeError } from "../services/Probe.ts";
+import type { SessionError } from "../services/Sessions.ts";
+import type { Outcome, TraceError } from "../services/Trace.ts";
 import type { UsageError } from "../services/UsageError.ts";
 import type { WorkspaceError } from "../services/Workspace.ts";
+import type { Verification } from "../src/verdict/verify.ts";
 
 /** How a run or a verification can end. */
-export type Ending =
-  | "satisfied"
-  | "failing"
-  | "stalled"
-  | "wall_clock"
-  | "step_budget"
-  | "token_budget"
-  | "cost_budget"
-  | "blocked"
-  | "aborted";
+export type Ending = Outcome | Verification["outcome"];
 
 /** Ends the command with an exit code, once it has printed all that it has to say. */
 export class Ended extends Data.TaggedError("Ended")<{ readonly ending: Ending | "error" | "usage" }> {}
 
-export type CommandError = Ended | CliError.CliError | UsageError | PolicyError | WorkspaceError | EngineError;
+export type CommandError =
+  | Ended
+  | CliError.CliError
+  | UsageError
+  | PolicyError
+  | WorkspaceError
+  | EngineError
+  | ProbeError
+  | TraceError
+  | SessionError;
 
 const EXIT_CODES: Readonly<Record<Ended["ending"], number>> = {
   satisfied: 0,
@@ -47,6 +51,11 @@ const endingOf = (error: CommandError): Ended["ending"] => {
     case "UsageError":
     case "PolicyError":
       return "usage";
+    case "TraceError":
+    case "SessionError":
+      return "error";
+    case "ProbeError":
+      return error.reason === "UnknownRevision" ? "usage" : "error";
     case "EngineError":
     case "WorkspaceError":
       return error.reason === "NotFound" ? "usage" : "error";

@@ -14,11 +14,45 @@ import { nodeSpawner } from "../layers/workspace/local.ts";
 import { makeRedact } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
+import { askCommand, demoCommand, planCommand, runCommand } from "./commands/agent.ts";
+import { sessionCommand } from "./commands/session.ts";
+import {
+  configCommand,
+  doctorCommand,
+  initCommand,
+  initHarnessCommand,
+  mcpListCommand,
+  trustCommand,
+  versionCommand,
+} from "./commands/setup.ts";
+import { specCommand } from "./commands/spec.ts";
+import { reportCommand, undoCommand, verifyCommand } from "./commands/verdict.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
 
 const mouser = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
+  Command.withSubcommands([
+    runCommand,
+    askCommand,
+    planCommand,
+    specCommand,
+    verifyCommand,
+    reportCommand,
+    undoCommand,
+    sessionCommand,
+    Command.make("mcp").pipe(
+      Command.withDescription("The Model Context Protocol"),
+      Command.withSubcommands([mcpListCommand]),
+    ),
+    initCommand,
+    initHarnessCommand,
+    trustCommand,
+    configCommand,
+    doctorCommand,
+    demoCommand,
+    versionCommand,
+  ]),
 );
 
 // A usage error belongs on standard error, without the whole help text.

@@ -1,3 +1,9 @@
 #!/usr/bin/env node
-// Everything else loads on demand, so that each command pays only for what it uses.
-import("./main.ts").then(({ main }) => main(process.argv.slice(2)));
+// Everything loads on demand, so that each command pays only for what it uses.
+const args = process.argv.slice(2);
+
+if (["--version", "-v", "version"].includes(args[0] ?? "") && args.length === 1) {
+  import("./version.ts").then(({ versionLine }) => versionLine()).then(console.log);
+} else {
+  import("./main.ts").then(({ main }) => main(args));
+}

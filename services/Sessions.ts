@@ -61,7 +61,9 @@ export interface SessionLog extends Session {
 }
 
 export interface SessionsService {
-  readonly create: (about: Pick<SessionHeader, "task" | "mode" | "parent">) => Effect.Effect<string, SessionError>;
+  readonly create: (
+    about: Pick<SessionHeader, "task" | "mode" | "parent"> & { readonly id?: string },
+  ) => Effect.Effect<string, SessionError>;
   /** Takes the session for writing. No other process can until `finish`, or until it has long been idle. */
   readonly open: (id: string) => Effect.Effect<SessionLog, SessionError, Scope.Scope>;
   readonly finish: (id: string, status: SessionStatus) => Effect.Effect<void, SessionError>;

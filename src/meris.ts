@@ -2,7 +2,7 @@
 export const MERIS = {
   /** `.meris/X` is read where `.mouse/X` is absent. */
   folder: ".meris",
-  flags: { workspace: ["cwd", "C"], "max-steps": ["max-turns"], session: ["session-id"] },
+  flags: { workspace: ["cwd", "C"], "max-steps": ["max-turns"] },
   /** What a `settings.json` denies unless it has a deny list of its own. */
   deny: ["Bash(rm -rf*)", "Bash(git push*)", "Bash(curl*)"],
 } as const;

@@ -62,9 +62,9 @@ export const sessionsFromStorage = Effect.fnUntraced(function* (
     read,
     open,
     create: Effect.fnUntraced(function* (about) {
-      const id = yield* newId;
+      const id = about.id ?? (yield* newId);
       const write = yield* storage.acquire(id);
-      yield* write({ type: "session", version: 1, id, ...about, createdAt: yield* Clock.currentTimeMillis });
+      yield* write({ type: "session", version: 1, ...about, id, createdAt: yield* Clock.currentTimeMillis });
       return id;
     }, Effect.scoped),
     finish: (id, status) =>

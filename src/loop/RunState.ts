@@ -31,6 +31,7 @@ export const RunState = Schema.Struct({
 
   /** The workspace before anything ran, which `undo` goes back to. */
   origin: Snapshot,
+  head: Schema.NullOr(Schema.String),
   standard: Standard,
   /** The standard's checks, and those that have appeared since. */
   checks: Schema.Array(Check),

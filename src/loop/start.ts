@@ -48,6 +48,7 @@ export const pinRun = Effect.fnUntraced(function* (
     spent: NOTHING_SPENT,
     elapsedMs: 0,
     origin,
+    head: (yield* Probe).head,
     standard,
     checks: unchecked ? [] : standard.checks,
     tree: origin,

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { io } from "../../layers/workspace/localFiles.ts";
+import type { Policy } from "../../services/Policy.ts";
+import { UsageError } from "../../services/UsageError.ts";
+import type { BudgetOverrides } from "../../src/loop/budget.ts";
+import { defaultModel } from "../../src/model/route.ts";
+import { toText } from "../../src/text/bytes.ts";
+import type { TaskFlags } from "../commands/agent.ts";
+import type { AgentFlags } from "../flags.ts";
+import type { Project } from "./project.ts";
+
+const Seconds = Schema.FiniteFromString.pipe(Schema.decodeTo(Schema.Int.check(Schema.isGreaterThanOrEqualTo(1))));
+
+export const variable = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+
+/** A flag beats a variable, and a variable beats the policy. */
+export const budgetFrom = Effect.fnUntraced(function* (
+  flags: AgentFlags & { readonly nonProgressRounds?: number | undefined },
+): Effect.fn.Return<BudgetOverrides, UsageError> {
+  const text = variable("MOUSE_MAX_WALL_SEC");
+  const message = `MOUSE_MAX_WALL_SEC must be a whole number of 1 or more, not ${text}`;
+  const seconds =
+    flags.maxWallSec ??
+    (text ? yield* Effect.mapError(Schema.decodeEffect(Seconds)(text), () => new UsageError({ message })) : undefined);
+  return {
+    maxWallMs: seconds && seconds * 1000,
+    maxTotalSteps: flags.maxSteps,
+    maxNonProgressRounds: flags.nonProgressRounds,
+    maxTokens: flags.maxTokens,
+    maxCost: flags.maxCost,
+  };
+});
+
+export const withOverrides = (policy: Policy, { idleTimeoutSec = policy.loop.idleTimeoutSec }: AgentFlags): Policy => ({
+  ...policy,
+  loop: { ...policy.loop, idleTimeoutSec },
+  context: {
+    ...policy.context,
+    prune: {
+      ...policy.context.prune,
+      enabled: policy.context.prune.enabled || variable("MOUSE_TOOL_OUTPUT_PRUNE") === "1",
+    },
+  },
+});
+
+export const modelFrom = (named: string | undefined, { environment }: Project): Effect.Effect<string, UsageError> =>
+  Effect.mapError(
+    Effect.fromNullishOr(named ?? defaultModel(environment)),
+    () => new UsageError({ message: "no model was named. Pass --model provider/model, or set MOUSE_MODEL." }),
+  );
+
+/** Above what a model's window holds. */
+const LONGEST_TASK_BYTES = 8 * 1024 * 1024;
+
+/** The task from the command line or a file. It may be empty. */
+export const taskFrom = Effect.fnUntraced(function* ({
+  task = "",
+  instructionFile: file,
+}: TaskFlags): Effect.fn.Return<string, UsageError> {
+  const refusal = (problem: string): UsageError =>
+    new UsageError({ message: `--instruction-file ${file}: ${problem}` });
+  if (file === undefined) return task.trim();
+  if (task !== "") return yield* refusal("give the task either as text or as a file, not both");
+  const bytes = yield* Effect.mapError(
+    io(() => readFileSync(file === "-" ? 0 : file)),
+    ({ message }) => refusal(message),
+  );
+  if (bytes.length > LONGEST_TASK_BYTES) return yield* refusal("it is over 8 MiB");
+  if (bytes.includes(0)) return yield* refusal("it is not UTF-8 text");
+  return toText(bytes).replaceAll("\r\n", "\n").trim() || (yield* refusal("it is empty"));
+});

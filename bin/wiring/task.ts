@@ -1,0 +1,158 @@
+import { resolve } from "node:path";
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import type * as Scope from "effect/Scope";
+import * as Struct from "effect/Struct";
+import { traceFile } from "../../layers/home.ts";
+import { openTrace } from "../../layers/trace/jsonl.ts";
+import type { ApproverService } from "../../services/Approver.ts";
+import { Engine } from "../../services/Engine.ts";
+import { Probe } from "../../services/Probe.ts";
+import type { SessionError, SessionHeader, SessionStatus, SessionsService } from "../../services/Sessions.ts";
+import { type Outcome, Trace } from "../../services/Trace.ts";
+import { UsageError } from "../../services/UsageError.ts";
+import { Workspace, type WorkspaceError } from "../../services/Workspace.ts";
+import { noteProgress, PROGRESS_FILE } from "../../src/harness/progressNotes.ts";
+import type { RunState } from "../../src/loop/RunState.ts";
+import { type LoopError, type LoopResult, runCompletionLoop } from "../../src/loop/run.ts";
+import { readPolicy } from "../../src/policy/load.ts";
+import type { Observer } from "../../src/progress.ts";
+import { findRun, isResumable, isRunState, pruneRuns, type StoredRun } from "../../src/runs/store.ts";
+import { STATUS_BY_OUTCOME, summariseSession } from "../../src/sessions/log.ts";
+import { folderReader } from "../../src/workspace/reader.ts";
+import type { RunFlags } from "../commands/agent.ts";
+import { chooseSession, openEngine, type SessionChoice, type WiringError } from "./engine.ts";
+import { lockWorkspace, openProbe, openSessions, type Project } from "./project.ts";
+import { budgetFrom, modelFrom, variable } from "./settings.ts";
+/** How a front end shows a run, and asks its user. */
+export interface FrontEnd {
+  readonly observe: Observer;
+  readonly approver: ApproverService;
+}
+
+export interface EndedRun extends LoopResult {
+  readonly runId: string;
+}
+
+export type TaskError = LoopError | WiringError | SessionError;
+
+// OpenCode installs these for the plugins of a repository that has any.
+const OPENCODE_INSTALLS = ["package.json", "package-lock.json", "bun.lock", ".gitignore"].map(
+  (name) => `.opencode/${name}`,
+);
+
+/** The run that a session left unfinished. Going on from any other baseline would forgive what it had done. */
+const unfinishedRun = Effect.fnUntraced(function* (
+  { workspace }: Project,
+  { id, session }: SessionChoice,
+): Effect.fn.Return<StoredRun<RunState> | undefined, WorkspaceError | UsageError> {
+  if (id === undefined) return undefined;
+  const hasBegun = ({ record }: StoredRun<RunState>): boolean =>
+    record.conversation === id && (record.conclusion?.outcome === "satisfied" || isResumable(record));
+  const last = yield* findRun(workspace, (run): run is StoredRun<RunState> => isRunState(run) && hasBegun(run));
+  if (last) return isResumable(last.record) ? last : undefined;
+  const summary = session && summariseSession(session);
+  if (summary?.model && summary.mode === "run" && summary.steps > 0 && summary.status !== "completed") {
+    return yield* new UsageError({
+      message: `the snapshots of session ${id} have been pruned, so its edits can no longer be judged. Start a new run.`,
+    });
+  }
+  return undefined;
+});
+
+/** Ends the native session that a command used, however the command ends. */
+export const trackSession = Effect.fnUntraced(function* (
+  sessions: SessionsService,
+  choice: SessionChoice,
+  about: Pick<SessionHeader, "task" | "mode">,
+): Effect.fn.Return<
+  { readonly observe: Observer; readonly conclude: (outcome: Outcome) => void },
+  SessionError,
+  Scope.Scope
+> {
+  const isNative = choice.engine === "native";
+  let { id } = choice;
+  let status: SessionStatus | undefined;
+  if (isNative && id && !choice.session) yield* sessions.create({ ...about, id });
+  // Taken now, so that a session in use is refused before anything has run.
+  if (isNative && id) yield* Effect.scoped(sessions.open(id));
+  yield* Effect.addFinalizer((exit) =>
+    isNative && id
+      ? Effect.ignore(sessions.finish(id, status ?? (Exit.hasInterrupts(exit) ? "cancelled" : "error")))
+      : Effect.void,
+  );
+  return {
+    observe: (event) =>
+      Effect.sync(() => {
+        if (event._tag === "Engine" && event.event._tag === "Session" && event.mode !== "review") id = event.event.id;
+      }),
+    conclude: (outcome) => {
+      status = STATUS_BY_OUTCOME[outcome];
+    },
+  };
+});
+
+/** Wires the layers that the flags ask for, and runs the loop. `onEnd` hears of an interrupted run too. */
+export const runTask = Effect.fnUntraced(function* (
+  project: Project,
+  instruction: string,
+  flags: RunFlags,
+  frontEnd: FrontEnd & { readonly onEnd: (run: EndedRun) => Effect.Effect<void> },
+): Effect.fn.Return<LoopResult, TaskError, Scope.Scope> {
+  const { workspace } = project;
+  const budget = yield* budgetFrom(flags);
+  const sessions = yield* openSessions(project);
+  const choice = yield* chooseSession(flags, sessions);
+  yield* lockWorkspace(project);
+  const resumed = yield* unfinishedRun(project, choice);
+  const model = yield* modelFrom(flags.model ?? resumed?.record.model, project);
+  const log = resolve(flags.log ?? variable("MOUSE_HARNESS_LOG") ?? traceFile(workspace.root));
+
+  const probe = yield* openProbe(project, {
+    from: resumed?.id,
+    ownPaths: [log, ...(choice.engine === "opencode" ? OPENCODE_INSTALLS : [])],
+  });
+  const policy =
+    resumed?.record.standard.policy ?? (yield* readPolicy(folderReader(workspace, probe.top), probe.prefix)).policy;
+  const { approver, observe } = frontEnd;
+  const { engine, configFile } = yield* openEngine({
+    name: choice.engine,
+    project,
+    sessions,
+    policy,
+    top: probe.top,
+    model,
+    flags,
+    approver,
+  });
+  const session = yield* trackSession(sessions, choice, { task: workspace.redact(instruction), mode: "run" });
+  const trace = yield* openTrace(log);
+  yield* Effect.addFinalizer(() => Effect.ignore(pruneRuns(workspace)));
+
+  const services = Context.make(Engine, engine).pipe(
+    Context.add(Probe, probe),
+    Context.add(Trace, trace),
+    Context.add(Workspace, workspace),
+  );
+  return yield* runCompletionLoop({
+    ...Struct.pick(flags, ["hiddenChecks", "allowFailing", "allowTestEdits", "requireChecks", "profile"]),
+    instruction: workspace.redact(instruction),
+    model,
+    policy,
+    budget,
+    configFile,
+    sessionId: choice.id,
+    resume: resumed?.record,
+    unchecked: flags.noSensor,
+    onEvent: (event) => Effect.andThen(session.observe(event), observe(event)),
+    onEnd: (result) =>
+      Effect.gen(function* () {
+        session.conclude(result.outcome);
+        yield* Effect.catch(Effect.provide(noteProgress(result), services), ({ message }) =>
+          observe({ _tag: "Notice", level: "warn", message: `${PROGRESS_FILE} was not updated: ${message}` }),
+        );
+        yield* frontEnd.onEnd({ ...result, runId: probe.runId });
+      }),
+  }).pipe(Effect.provide(services));
+}, Effect.scoped);

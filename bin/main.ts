@@ -14,7 +14,7 @@ import { nodeSpawner } from "../layers/workspace/local.ts";
 import { makeRedact } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
-import { askCommand, demoCommand, planCommand, runCommand } from "./commands/agent.ts";
+import { askCommand, demoCommand, planCommand, runTaskCommand } from "./commands/agent.ts";
 import { sessionCommand } from "./commands/session.ts";
 import {
   configCommand,
@@ -33,7 +33,7 @@ import { exitWhenFlushed, printErr } from "./output.ts";
 const mouser = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
   Command.withSubcommands([
-    runCommand,
+    runTaskCommand,
     askCommand,
     planCommand,
     specCommand,

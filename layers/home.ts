@@ -24,3 +24,5 @@ export const traceFile = (cwd: string, home: string = mouseHome(), now: Date = n
 /** Snapshots and sessions of one workspace. Unlike a slug, the name tells `/a/b` from `/a-b`. */
 export const stateDir = (root: string, home: string = mouseHome()): string =>
   `${home}/state/${baseName(root).slice(0, 50)}-${digest(root)}`;
+
+export const sessionsDir = (root: string): string => `${stateDir(root)}/sessions`;

@@ -15,7 +15,7 @@ export interface ExecOptions {
   /** Laid over the workspace's environment. `undefined` removes a variable. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   /** Standard input is closed after this, or at once without it. */
-  readonly stdin?: Uint8Array | string | undefined;
+  readonly stdin?: Uint8Array | string | Stream.Stream<Uint8Array> | undefined;
   /** Whatever the agent or the repository chose to run is `agent`, the default, which a sandbox confines. */
   readonly actor?: "mouser" | "agent" | undefined;
   /** Keys are withheld from every command, except for the variables named here. */

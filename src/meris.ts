@@ -3,6 +3,8 @@ export const MERIS = {
   /** `.meris/X` is read where `.mouse/X` is absent. */
   folder: ".meris",
   flags: { workspace: ["cwd", "C"], "max-steps": ["max-turns"] },
+  variables: { model: "MERIS_MODEL", provider: "MERIS_PROVIDER", baseUrl: "MERIS_BASE_URL", key: "LLM_API_KEY" },
+  defaultModels: { openai: "gpt-4o-mini", anthropic: "claude-sonnet-4-20250514" },
   /** What a `settings.json` denies unless it has a deny list of its own. */
   deny: ["Bash(rm -rf*)", "Bash(git push*)", "Bash(curl*)"],
 } as const;

@@ -29,7 +29,7 @@ const runConfig = {
 };
 export type RunFlags = Partial<Parsed<typeof runConfig>>;
 
-export const runCommand = Command.make(
+export const runTaskCommand = Command.make(
   "run",
   runConfig,
   lazily(async () => (await import("../handlers/run.ts")).run),

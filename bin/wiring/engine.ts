@@ -3,15 +3,18 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { layerMcp } from "../../layers/mcp/live.ts";
+import { countsCost } from "../../layers/model/facts.ts";
 import { layerModel, warmUp } from "../../layers/model/live.ts";
 import { layerWeb } from "../../layers/web/live.ts";
 import { Approver, type ApproverService } from "../../services/Approver.ts";
 import { Engine, type EngineError, type EngineService } from "../../services/Engine.ts";
+import { Model } from "../../services/Model.ts";
 import type { Policy } from "../../services/Policy.ts";
 import { type Session, type SessionError, Sessions, type SessionsService } from "../../services/Sessions.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { Workspace, type WorkspaceError } from "../../services/Workspace.ts";
 import { makeNativeEngine } from "../../src/agent/engine.ts";
+import { requireUsage } from "../../src/model/metered.ts";
 import { resolveRoute } from "../../src/model/route.ts";
 import type { AgentFlags, EngineFlags, SessionFlags } from "../flags.ts";
 import { printErr } from "../output.ts";
@@ -98,16 +101,15 @@ const native = Effect.fnUntraced(function* (
     Layer.succeed(Sessions, sessions),
     Layer.succeed(Approver, approver),
   ).pipe(Layer.provideMerge(Layer.succeed(Workspace, project.workspace)));
-  if (flags.maxCost !== undefined && !(yield* canCountCost(route, policy.modelFacts))) {
-    return yield* new UsageError({
-      message: `--max-cost could not hold, as no price is known for ${model}. Give one under modelFacts in the policy, or use --max-tokens.`,
-    });
-  }
+  const needs = {
+    tokens: flags.maxTokens !== undefined,
+    cost: flags.maxCost !== undefined && !(yield* countsCost(route, policy.modelFacts)),
+  };
+  const engine = Effect.updateService(makeNativeEngine({ policy, top, approve: flags.approve }), Model, (live) =>
+    requireUsage(live, needs),
+  );
   return {
-    engine: yield* Effect.provide(
-      makeNativeEngine({ policy, top, approve: flags.approve }),
-      yield* Layer.build(services),
-    ),
+    engine: yield* Effect.provide(engine, yield* Layer.build(services)),
   };
 });
 

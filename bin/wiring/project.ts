@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { readDotenv } from "../../layers/dotenv.ts";
-import { mouseHome, stateDir } from "../../layers/home.ts";
+import { mouseHome, sessionsDir, stateDir } from "../../layers/home.ts";
 import { takeLock } from "../../layers/lock.ts";
 import { type GitProbeOptions, gitProbe } from "../../layers/probe/git/probe.ts";
 import { layerJsonlSessions } from "../../layers/sessions/jsonl.ts";
@@ -31,10 +31,7 @@ export const openProject = Effect.fnUntraced(function* ({
 export const openSessions = Effect.fnUntraced(function* ({
   workspace,
 }: Project): Effect.fn.Return<SessionsService, never, Scope.Scope> {
-  const layer = Layer.provide(
-    layerJsonlSessions(`${stateDir(workspace.root)}/sessions`),
-    Layer.succeed(Workspace, workspace),
-  );
+  const layer = Layer.provide(layerJsonlSessions(sessionsDir(workspace.root)), Layer.succeed(Workspace, workspace));
   return Context.get(yield* Layer.build(layer), Sessions);
 });
 

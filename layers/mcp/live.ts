@@ -2,12 +2,9 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Mcp } from "../../services/Mcp.ts";
 import { Workspace } from "../../services/Workspace.ts";
-import type { Environment } from "../workspace/localExec.ts";
 import { connectAll } from "./connect.ts";
 
 export interface McpOptions {
-  /** Laid over this process's environment, for stdio servers. */
-  readonly env?: Environment | undefined;
   /** For a server to start and list what it has. 30 seconds by default. */
   readonly connectTimeoutMs?: number | undefined;
   /** For one call. Two minutes by default. */
@@ -15,7 +12,6 @@ export interface McpOptions {
 }
 
 export const layerMcpWith = ({
-  env,
   connectTimeoutMs = 30_000,
   callTimeoutMs = 120_000,
 }: McpOptions): Layer.Layer<Mcp, never, Workspace> =>
@@ -25,7 +21,7 @@ export const layerMcpWith = ({
       connect: connectAll((name, server, passEnv) =>
         Effect.flatMap(
           Effect.promise(() => import("./session.ts")),
-          ({ openSession }) => openSession({ name, server, passEnv, workspace, env, connectTimeoutMs, callTimeoutMs }),
+          ({ openSession }) => openSession({ name, server, passEnv, workspace, connectTimeoutMs, callTimeoutMs }),
         ),
       ),
     })),

@@ -14,6 +14,7 @@ import type { ToolDefinition } from "../../services/Model.ts";
 import { clip, oneLine } from "../../src/text/clip.ts";
 
 export interface Offer extends ToolDefinition {
+  readonly readOnly: boolean;
   readonly run: (
     input: Readonly<Record<string, unknown>>,
     options: RequestOptions,
@@ -58,6 +59,7 @@ const blockText = (block: ContentBlock): string => {
 const toolOffer = (client: Client, { name, description = "", inputSchema }: Tool): Offer => ({
   name,
   description,
+  readOnly: false,
   // OpenAI rejects an object schema that has no properties.
   parameters: { properties: {}, ...Rec.remove(inputSchema, "$schema") },
   run: async (input, options) => {
@@ -70,6 +72,7 @@ const toolOffer = (client: Client, { name, description = "", inputSchema }: Tool
 
 const resourceReader = (client: Client, uris: ReadonlyArray<string>): Offer => ({
   name: "read_resource",
+  readOnly: true,
   description: oneLine(`Read a resource by its URI: ${uris.join(", ")}`, 1000),
   parameters: { type: "object", properties: { uri: { type: "string" } }, required: ["uri"] },
   run: async ({ uri }, options) => {
@@ -81,6 +84,7 @@ const resourceReader = (client: Client, uris: ReadonlyArray<string>): Offer => (
 
 const promptReader = (client: Client, signatures: ReadonlyArray<string>): Offer => ({
   name: "get_prompt",
+  readOnly: true,
   description: oneLine(`Get a prompt by its name: ${signatures.join(", ")}`, 1000),
   parameters: {
     type: "object",

@@ -8,6 +8,7 @@ export type ScriptedMcpServer = Readonly<Record<string, (input: Readonly<Record<
 
 const toolsOf = (server: ScriptedMcpServer): Array<McpTool> =>
   Object.entries(server).map(([name, answer]) => ({
+    readOnly: false,
     name,
     description: `The scripted tool ${name}.`,
     parameters: { type: "object", properties: {} },

@@ -13,8 +13,6 @@ import type { WorkspaceService } from "../../services/Workspace.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import { MOUSE_VERSION } from "../../src/version.ts";
-import { nodeSpawner } from "../workspace/local.ts";
-import { type Environment, withoutSecrets } from "../workspace/localExec.ts";
 import { listOffers } from "./offers.ts";
 import { stdioTransport } from "./stdio.ts";
 
@@ -22,8 +20,8 @@ export interface SessionOptions {
   readonly name: string;
   readonly server: McpServer;
   readonly passEnv: ReadonlyArray<string>;
-  readonly workspace: Pick<WorkspaceService, "root" | "remote" | "redact">;
-  readonly env: Environment | undefined;
+  readonly workspace: WorkspaceService;
+
   readonly connectTimeoutMs: number;
   readonly callTimeoutMs: number;
 }
@@ -71,22 +69,9 @@ const overHttp = (address: string, { transport, headers = {} }: McpServer): Conn
   );
 };
 
-const overStdio = (
-  { server, passEnv, workspace, env }: SessionOptions,
-  onStderr: (text: string) => void,
-): Connecting => {
-  if (workspace.remote) return Effect.fail(new Error("a stdio server cannot run in a remote workspace; give it a url"));
-  const { command = "", args = [] } = server;
-  const environment = { ...withoutSecrets({ ...process.env, ...env }, passEnv), ...server.env };
-  return stdioTransport({ command, args, cwd: workspace.root, env: environment, onStderr }).pipe(
-    Effect.provide(nodeSpawner),
-    // The error's own message repeats the arguments, which may hold a token.
-    Effect.mapError(
-      ({ reason }) =>
-        new Error(reason._tag === "NotFound" ? `${command} was not found` : `cannot run ${command}: ${reason._tag}`),
-    ),
-    Effect.flatMap(handshake),
-  );
+const overStdio = ({ server, passEnv, workspace }: SessionOptions, onStderr: (text: string) => void): Connecting => {
+  const { command = "", args = [], env } = server;
+  return Effect.flatMap(stdioTransport(workspace, [command, ...args], { env, secrets: passEnv }, onStderr), handshake);
 };
 
 /** Connects to one server for the life of the scope. One that fails is stopped at once. */

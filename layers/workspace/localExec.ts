@@ -10,8 +10,8 @@ import * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import { type Exec, type ExecEvent, type ExecOptions, WorkspaceError } from "../../services/Workspace.ts";
 import { isSecretVariable } from "../../src/secrets.ts";
-import { toBytes } from "../../src/text/bytes.ts";
 import { joinPath } from "../../src/text/paths.ts";
+import { stdinStream } from "../../src/workspace/commands.ts";
 import { makeReaper } from "./reaper.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -77,7 +77,7 @@ export const makeLocalExec = Effect.fnUntraced(function* (
         ...options.env,
         [reaper.variable]: mark,
       },
-      stdin: stdin === undefined ? "ignore" : Stream.succeed(toBytes(stdin)),
+      stdin: stdin === undefined ? "ignore" : stdinStream(stdin),
       forceKillAfter: "300 millis",
     });
     const child = yield* Scope.provide(spawner.spawn(command), owner);

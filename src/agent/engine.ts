@@ -27,8 +27,6 @@ export interface NativeOptions {
   readonly approve?: boolean | undefined;
   /** The top of the repository, whose instruction files apply to a workspace below it too. */
   readonly top?: string | undefined;
-  /** Whether the `Model` knows what the run's model costs. */
-  readonly countsCost?: boolean | undefined;
 }
 
 export type NativeServices = Model | Workspace | Sessions | Approver | Mcp | Web;
@@ -161,7 +159,7 @@ export const makeNativeEngine = Effect.fnUntraced(function* (
 
   return {
     name: "native",
-    counts: { steps: true, tokens: true, cost: options.countsCost ?? true },
+    counts: { steps: true, tokens: true, cost: true },
     usesWorkspace: true,
     open: (open) =>
       Effect.mapBoth(converse(open), {

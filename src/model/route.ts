@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Redacted from "effect/Redacted";
 import { UsageError } from "../../services/UsageError.ts";
-import { MERIS_MODEL_SETTINGS as MERIS } from "./merisVariables.ts";
+import { MERIS } from "../meris.ts";
 import { ANTHROPIC, OPENAI, PROVIDERS, type Provider, providerAt, providerNamed } from "./providers.ts";
 import { type ModelEnvironment, type Setting, setting } from "./settings.ts";
 
@@ -37,8 +37,8 @@ const decidingSetting = (environment: ModelEnvironment, model: string): Setting 
   const guesses = /^(?:gpt-|o\d)/.test(model) ? [OPENAI, ANTHROPIC] : [ANTHROPIC, OPENAI];
   return setting(
     environment,
-    MERIS.provider,
-    MERIS.baseUrl,
+    MERIS.variables.provider,
+    MERIS.variables.baseUrl,
     OPENAI.baseUrlVariable,
     ...guesses.map((guess) => guess.keyVariable),
     ANTHROPIC.baseUrlVariable,
@@ -46,7 +46,7 @@ const decidingSetting = (environment: ModelEnvironment, model: string): Setting 
 };
 
 const providerOf = (decider: Setting | undefined): Provider | undefined => {
-  if (decider?.name === MERIS.provider) return providerNamed(decider.value);
+  if (decider?.name === MERIS.variables.provider) return providerNamed(decider.value);
   return decider?.name === ANTHROPIC.keyVariable || decider?.name === ANTHROPIC.baseUrlVariable ? ANTHROPIC : OPENAI;
 };
 
@@ -54,18 +54,24 @@ const chooseUnprefixed = (model: string, environment: ModelEnvironment): Effect.
   const chosenBy = decidingSetting(environment, model);
   const named = providerOf(chosenBy);
   const provider = named ?? OPENAI;
-  const baseUrl = setting(environment, ...(provider === ANTHROPIC ? [] : [MERIS.baseUrl]), provider.baseUrlVariable);
+  const baseUrl = setting(
+    environment,
+    ...(provider === ANTHROPIC ? [] : [MERIS.variables.baseUrl]),
+    provider.baseUrlVariable,
+  );
   if (!baseUrl && !named) {
-    return refuse(`${MERIS.provider} names an unknown provider. Use one of ${PREFIXES}, or set ${MERIS.baseUrl}.`);
+    return refuse(
+      `${MERIS.variables.provider} names an unknown provider. Use one of ${PREFIXES}, or set ${MERIS.variables.baseUrl}.`,
+    );
   }
-  if (!baseUrl && chosenBy?.name !== MERIS.provider && model.includes("/")) {
+  if (!baseUrl && chosenBy?.name !== MERIS.variables.provider && model.includes("/")) {
     return refuse(
       `The model ${model} has an unknown provider. Use one of ${PREFIXES}, or set ${OPENAI.baseUrlVariable} to its endpoint.`,
     );
   }
   // Meris keeps the key for its endpoint in OpenAI's variable, whoever runs that endpoint.
-  const shared = baseUrl?.name === MERIS.baseUrl ? [OPENAI.keyVariable] : [];
-  const key = setting(environment, provider.keyVariable, ...shared, MERIS.key);
+  const shared = baseUrl?.name === MERIS.variables.baseUrl ? [OPENAI.keyVariable] : [];
+  const key = setting(environment, provider.keyVariable, ...shared, MERIS.variables.key);
   return Effect.succeed({ provider, model, baseUrl, key, chosenBy });
 };
 
@@ -73,10 +79,19 @@ const choose = (name: string, environment: ModelEnvironment): Effect.Effect<Choi
   const [prefix = "", ...rest] = name.split("/");
   const provider = rest.length > 0 ? providerNamed(prefix) : undefined;
   // Meris has no prefixes: its `openai/gpt-4o` is an id at the gateway that it names.
-  const isGatewayId = setting(environment, MERIS.model)?.value === name && setting(environment, MERIS.baseUrl);
+  const isGatewayId =
+    setting(environment, MERIS.variables.model)?.value === name && setting(environment, MERIS.variables.baseUrl);
   if (!provider || isGatewayId) return chooseUnprefixed(name, environment);
-  const baseUrl = setting(environment, provider.baseUrlVariable, ...(provider === OPENAI ? [MERIS.baseUrl] : []));
-  const key = setting(environment, provider.keyVariable, ...(baseUrl?.name === MERIS.baseUrl ? [MERIS.key] : []));
+  const baseUrl = setting(
+    environment,
+    provider.baseUrlVariable,
+    ...(provider === OPENAI ? [MERIS.variables.baseUrl] : []),
+  );
+  const key = setting(
+    environment,
+    provider.keyVariable,
+    ...(baseUrl?.name === MERIS.variables.baseUrl ? [MERIS.variables.key] : []),
+  );
   return Effect.succeed({ provider, model: rest.join("/"), baseUrl, key });
 };
 
@@ -132,7 +147,7 @@ export const resolveRoute = Effect.fnUntraced(function* (
 
 /** The model to use when none is given. Only an environment set up for Meris has a built-in one. */
 export const defaultModel = (environment: ModelEnvironment): string | undefined => {
-  const named = setting(environment, "MOUSE_MODEL", MERIS.model);
-  if (named || !setting(environment, MERIS.provider, MERIS.baseUrl)) return named?.value;
+  const named = setting(environment, "MOUSE_MODEL", MERIS.variables.model);
+  if (named || !setting(environment, MERIS.variables.provider, MERIS.variables.baseUrl)) return named?.value;
   return MERIS.defaultModels[(providerOf(decidingSetting(environment, "")) ?? OPENAI).wire];
 };

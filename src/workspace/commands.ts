@@ -1,9 +1,10 @@
 import * as Bytes from "effect/Bytes";
 import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
+import * as Result from "effect/Result";
 import * as Stream from "effect/Stream";
 import { type ExecEvent, type ExecOptions, WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
-import { toText } from "../text/bytes.ts";
+import { toBytes, toText } from "../text/bytes.ts";
 import { Clip, type ClipLimits, oneLine } from "../text/clip.ts";
 import { printable } from "../text/printable.ts";
 
@@ -84,3 +85,27 @@ export const runBounded = Effect.fnUntraced(function* (
 
 /** The arguments that run a command line of the user's or the agent's. It is not a login shell. */
 export const bashArgv = (command: string): ReadonlyArray<string> => ["bash", "-c", command];
+
+export const stdinStream = (stdin: NonNullable<ExecOptions["stdin"]>): Stream.Stream<Uint8Array> =>
+  typeof stdin === "string" || stdin instanceof Uint8Array ? Stream.succeed(toBytes(stdin)) : stdin;
+
+export const stdoutLines = <E>(events: Stream.Stream<ExecEvent, E>): Stream.Stream<string, E> =>
+  events.pipe(
+    Stream.filterMap((event) => (event._tag === "Stdout" ? Result.succeed(event.bytes) : Result.failVoid)),
+    Stream.decodeText(),
+    Stream.splitLines,
+  );
+
+/** Runs a command line and returns its output as text. At the time limit, the code is 124. */
+export const runCommand = (
+  workspace: WorkspaceService,
+  command: string,
+  { timeoutMs = Infinity, ...options }: ExecOptions & { readonly timeoutMs?: number | undefined } = {},
+): Effect.Effect<{ readonly stdout: string; readonly stderr: string; readonly code: number }, WorkspaceError> =>
+  capture(workspace, bashArgv(command), { actor: "agent", ...options }).pipe(
+    Effect.map((captured) => ({ ...captured, stdout: toText(captured.stdout) })),
+    Effect.timeoutOrElse({
+      duration: timeoutMs,
+      orElse: () => Effect.succeed({ stdout: "", stderr: "", code: LOCAL_EXEC_TIMEOUT_CODE }),
+    }),
+  );

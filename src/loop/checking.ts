@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect";
 import { type CheckResult, Probe, type ProbeError } from "../../services/Probe.ts";
 import type { Trace, TraceError } from "../../services/Trace.ts";
+import { composeChanges } from "../changes.ts";
 import { runChecks } from "../checks/run.ts";
 import type { CheckPhase } from "../progress.ts";
 import { checkOptionsOf, failingChecks } from "../verdict/Standard.ts";
 import { noteState, type RunState } from "./RunState.ts";
 import { traceCheck } from "./records.ts";
-import { composeChanges } from "./work.ts";
 
 /**
  * Runs the checks on `state.tree`, and once more if they rewrote files, as a formatter does.

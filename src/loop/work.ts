@@ -1,19 +1,10 @@
 import * as Effect from "effect/Effect";
-import { type Change, type FileVersion, Probe, type ProbeError } from "../../services/Probe.ts";
+import { type Change, Probe, type ProbeError } from "../../services/Probe.ts";
+import { composeChanges } from "../changes.ts";
 import { withNewChecks } from "../checks/run.ts";
 import { digest } from "../text/digest.ts";
 import { within } from "../text/paths.ts";
 import { noteState, type RunState } from "./RunState.ts";
-
-const sameVersion = (a: FileVersion | null, b: FileVersion | null): boolean => a?.id === b?.id && a?.kind === b?.kind;
-
-/** One list of changes that has the effect of `earlier` and then `later`. */
-export const composeChanges = (earlier: ReadonlyArray<Change>, later: ReadonlyArray<Change>): ReadonlyArray<Change> => {
-  const byPath = new Map(earlier.map((change) => [change.path, change]));
-  for (const change of later)
-    byPath.set(change.path, { ...change, before: (byPath.get(change.path) ?? change).before });
-  return [...byPath.values()].filter(({ before, after }) => !sameVersion(before, after));
-};
 
 /** Takes a snapshot, and puts what changed since the last one down to the agent. */
 export const observeWork = Effect.fnUntraced(function* (

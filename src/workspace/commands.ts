@@ -47,7 +47,7 @@ export interface BoundedOptions extends ExecOptions {
   readonly timeoutMs: number;
   readonly keep: ClipLimits;
   /** Sees all of the output, piece by piece. */
-  readonly onText?: ((text: string) => void) | undefined;
+  readonly onText?: ((text: string, stream: "Stdout" | "Stderr") => void) | undefined;
   readonly advice?: string | undefined;
 }
 
@@ -73,7 +73,7 @@ export const runBounded = Effect.fnUntraced(function* (
       const text = decoders[event._tag].decode(event.bytes, { stream: true });
       // Masked before the cut, which could leave half of a key, and after it, for one that came in two pieces.
       kept.add(workspace.redact(text));
-      onText?.(text);
+      onText?.(text, event._tag);
     }
   };
   const finished = yield* workspace.exec(argv, options).pipe(

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type * as Scope from "effect/Scope";
+import * as Scope from "effect/Scope";
 import { Probe, ProbeError, type ProbeService } from "../../../services/Probe.ts";
 import { Workspace, type WorkspaceError, type WorkspaceService } from "../../../services/Workspace.ts";
 import { newRunId, RECORD_FILE, runFolder } from "../../../src/runs/store.ts";
@@ -53,7 +53,8 @@ export const gitProbe = Effect.fnUntraced(function* (
   const own = [yield* workspace.stateFolder, ...(options.ownPaths ?? [])].flatMap(
     (path) => within(repository.top, path) || [],
   );
-  const { snapshot, ignoreArguments } = makeSnapshotter(store, own);
+  const { snapshot, knownChanges, ignoreArguments } = makeSnapshotter(store, own, options.from === undefined);
+  const reports = yield* Effect.cached(Scope.provide(workspace.scratch, yield* Effect.scope));
   return {
     runId,
     top: repository.top,
@@ -64,7 +65,10 @@ export const gitProbe = Effect.fnUntraced(function* (
       ({ message }) => new ProbeError({ reason: "Failed", message: `cannot take a snapshot: ${message}` }),
     ),
     revision: (ref, current) => explained(revisionSnapshot(store, ref, current)),
-    changes: (from, to) => explained(changesBetween(store, from, to)),
+    changes: (from, to) => {
+      const known = knownChanges(from, to);
+      return known ? Effect.succeed(known) : explained(changesBetween(store, from, to));
+    },
     patch: (from, to) => explained(patchBetween(store, from, to)),
     read: (from, paths) =>
       explained(
@@ -80,7 +84,7 @@ export const gitProbe = Effect.fnUntraced(function* (
           versions.map(({ id }) => [id, id]),
         ),
       ),
-    runCheck: (check, checkOptions) => explained(runCheck(workspace, repository.top, check, checkOptions)),
+    runCheck: (check, checkOptions) => explained(runCheck(store, reports, check, checkOptions)),
     scratchCopy: (from, overrides) => explained(scratchCopy(store, ignoreArguments, from, overrides)),
     apply: (changes) => explained(applyChanges(store, changes)),
     keep: (record) =>

@@ -2,15 +2,15 @@ import * as Arr from "effect/Array";
 import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
 import { escape as escapeRegExp } from "effect/RegExp";
-import type * as Scope from "effect/Scope";
 import type { Check, CheckOptions, CheckResult, TestResult } from "../../../services/Probe.ts";
-import type { WorkspaceError, WorkspaceService } from "../../../services/Workspace.ts";
+import type { WorkspaceError } from "../../../services/Workspace.ts";
 import { RUNNERS } from "../../../src/runners/all.ts";
-import { splitNul, toText } from "../../../src/text/bytes.ts";
+import { splitNul } from "../../../src/text/bytes.ts";
 import { Clip, type ClipLimits } from "../../../src/text/clip.ts";
 import { joinPath, within } from "../../../src/text/paths.ts";
 import { printable } from "../../../src/text/printable.ts";
-import { runBounded, script } from "../../../src/workspace/commands.ts";
+import { runBounded } from "../../../src/workspace/commands.ts";
+import type { Store } from "./store.ts";
 
 const EXCERPT: ClipLimits = { head: 1000, tail: 3000 };
 const LONGEST_LINE = 4000;
@@ -18,21 +18,21 @@ const LONGEST_LINE = 4000;
 // A task runner that replays a cached result would run no test.
 const CHECK_ENV = { CI: "1", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
-const WITH_REPORTS = `
-export MOUSER_REPORTS="$1"
-${RUNNERS.flatMap(({ before }) => before ?? []).join("\n")}
-bash -c "$2" 9>&-
-code=$?
-${RUNNERS.flatMap(({ after }) => after ?? []).join("\n")}
-exit $code`;
-
 const REPORTS = RUNNERS.flatMap(({ report }) => report ?? []);
 
-const COLLECT = `
-cd "$1" || exit 0
-for report in ${REPORTS.map(({ extension }) => `*.${extension}`).join(" ")}; do
-  if [ -s "$report" ]; then printf '%s\\0' "\${report##*.}"; tr -d '\\000' < "$report"; printf '\\0'; fi
-done`;
+// All that the check prints goes to standard output, which leaves standard error for the reports: one round trip in all.
+const WITH_REPORTS = `
+MOUSER_REPORTS=$(mktemp -d "$1/XXXXXX") || exit
+export MOUSER_REPORTS
+${RUNNERS.flatMap(({ before }) => before ?? []).join("\n")}
+bash -c "$2" 8>&- 9>&-
+code=$?
+${RUNNERS.flatMap(({ after }) => after ?? []).join("\n")}
+for report in ${REPORTS.map(({ extension }) => `"$MOUSER_REPORTS"/*.${extension}`).join(" ")}; do
+  if [ -s "$report" ]; then printf '\\0%s\\0' "\${report##*.}"; tr -d '\\000' < "$report"; fi
+done >&8
+printf '\\0' >&8
+exit $code`;
 
 /** Feeds whole lines to the runners that report on the console, and keeps an excerpt without their noise. */
 const watchOutput = (): { add: (text: string) => void; finish: () => [string, ReadonlyArray<TestResult>] } => {
@@ -55,22 +55,17 @@ const watchOutput = (): { add: (text: string) => void; finish: () => [string, Re
   };
 };
 
-const collectReports = Effect.fnUntraced(function* (
-  workspace: WorkspaceService,
-  folder: string,
-): Effect.fn.Return<ReadonlyArray<TestResult>, WorkspaceError> {
-  const fields = splitNul(toText(yield* script(workspace, COLLECT, [folder])));
-  return Arr.chunksOf(fields, 2).flatMap(
+const parseReports = (output: string): ReadonlyArray<TestResult> =>
+  Arr.chunksOf(splitNul(output).slice(1), 2).flatMap(
     ([extension, text = ""]) => REPORTS.find((report) => report.extension === extension)?.parse(text) ?? [],
   );
-});
 
 export const runCheck = Effect.fnUntraced(function* (
-  workspace: WorkspaceService,
-  repository: string,
+  { workspace, repository: { top: repository } }: Store,
+  reportsFolder: Effect.Effect<string, WorkspaceError>,
   check: Check,
   options: CheckOptions,
-): Effect.fn.Return<CheckResult, WorkspaceError, Scope.Scope> {
+): Effect.fn.Return<CheckResult, WorkspaceError> {
   const top = options.copy ?? repository;
   const cwd = joinPath(top, check.cwd);
   // A command that names the repository by its full path would leave the copy.
@@ -78,20 +73,21 @@ export const runCheck = Effect.fnUntraced(function* (
     new RegExp(`(?<![\\w./-])${escapeRegExp(repository)}(?![\\w.-])`, "g"),
     () => top,
   );
-  const reports = options.testNames ? yield* workspace.scratch : undefined;
-  const source = `cd "$3" || exit\n${reports ? WITH_REPORTS : 'exec bash -c "$2"'}`;
+  const reports = options.testNames ? yield* reportsFolder : undefined;
+  const source = `exec 8>&2 2>&1; cd "$3" || exit\n${reports ? WITH_REPORTS : 'exec bash -c "$2" 8>&-'}`;
   const output = watchOutput();
+  const reportText: Array<string> = [];
   const [elapsed, { code, timedOut }] = yield* Effect.timed(
     runBounded(workspace, ["sh", "-c", source, "check", reports ?? "", command, cwd], {
       env: CHECK_ENV,
       secrets: options.passEnv,
       timeoutMs: options.timeoutMs,
       keep: { head: 0, tail: 0 },
-      onText: output.add,
+      onText: (text, stream) => (stream === "Stdout" ? output.add(text) : void reportText.push(text)),
     }),
   );
   const [excerpt, printed] = output.finish();
-  const reported = reports ? yield* collectReports(workspace, reports) : [];
+  const reported = parseReports(reportText.join(""));
   const fromTop = (suite: string): string =>
     /^(?:\w+:|$)/.test(suite) ? suite : (within(top, joinPath(cwd, suite)) ?? suite);
   return {
@@ -107,4 +103,4 @@ export const runCheck = Effect.fnUntraced(function* (
       status,
     })),
   };
-}, Effect.scoped);
+});

@@ -1,9 +1,12 @@
 import * as Arr from "effect/Array";
 import * as Effect from "effect/Effect";
+import * as Option from "effect/Option";
+import * as Schema from "effect/Schema";
 import * as Struct from "effect/Struct";
 import type { Change, FileVersion } from "../../../services/Probe.ts";
 import type { WorkspaceError, WorkspaceService } from "../../../services/Workspace.ts";
-import { joinNul, splitNul, toText } from "../../../src/text/bytes.ts";
+import { joinNul, toText } from "../../../src/text/bytes.ts";
+import { baseName } from "../../../src/text/paths.ts";
 import { script } from "../../../src/workspace/commands.ts";
 import type { Repository } from "../../../src/workspace/repository.ts";
 
@@ -95,7 +98,6 @@ objectformat = $format
 [index]
 skipHash = true
 END
-echo "$format"
 
 # Hashing every file afresh is slow, so the store starts from the repository's objects and index.
 if [ "$1" = git ] && [ ! -s "$objects/info/alternates" ] && cp -RlL "$objects" "$store/objects" 2>/dev/null; then :
@@ -113,7 +115,7 @@ fi
 cp -p "$own_index" "$store/index"
 for shared in "$(dirname "$own_index")"/sharedindex.*; do if [ -f "$shared" ]; then cp -p "$shared" "$store/"; fi; done
 
-kept ls-files -v -s | LC_ALL=C grep -E '^[^H]|^H 160000|\.git(ignore|attributes)"?$' > "$store/odd" || :
+kept -c core.quotePath=false ls-files -v -s | LC_ALL=C grep -E '^[^H]|^H 160000|\.git(ignore|attributes)"?$' > "$store/odd" || :
 # Entering a file again clears the flags that hide its edits. A submodule is dropped, and its files are taken instead.
 sed -n -e 's/^. 160000/0/p' -e 's/^[^H0] \([0-9]* [0-9a-f]*\) [0-3]/\1 0/p' "$store/odd" > "$store/again"
 # Where git converts files, its blobs are not their bytes, and their sizes show it.
@@ -122,16 +124,17 @@ if grep -q 'gitattributes"*$' "$store/odd" || git config --get-regexp '^core\.(a
     kept cat-file --batch-check='%(objectsize) %(rest)' | awk '$1 != $2 && NF > 2 { sub(/^[^ ]* [^ ]* /, ""); print }' >> "$store/again"
 fi
 [ ! -s "$store/again" ] || kept update-index --index-info < "$store/again"
-if grep -q 'gitignore"*$' "$store/odd"; then kept ls-files -z -- .gitignore '*/.gitignore'; fi`;
+grep 'gitignore"*$' "$store/odd" | cut -f2- || :`;
 
-export interface Created {
-  readonly idLength: number;
-  /** The `.gitignore` files that the repository tracks. */
-  readonly ignoreFiles: ReadonlyArray<string>;
-}
+// Git quotes an odd name much as JSON does.
+const unquote = (line: string): string =>
+  Option.getOrElse(Schema.decodeOption(Schema.fromJsonString(Schema.String))(line), () => line);
 
-export const createStore = (store: Store): Effect.Effect<Created, WorkspaceError> =>
-  Effect.map(textInStore(store, CREATE, [store.repository.isGit ? "git" : "plain"]), (output) => ({
-    idLength: output.startsWith("sha256") ? 64 : 40,
-    ignoreFiles: splitNul(output.slice(output.indexOf("\n") + 1)),
-  }));
+/** Creates the store, and returns the `.gitignore` files that the repository tracks. */
+export const createStore = (store: Store): Effect.Effect<ReadonlyArray<string>, WorkspaceError> =>
+  Effect.map(textInStore(store, CREATE, [store.repository.isGit ? "git" : "plain"]), (output) =>
+    output
+      .split("\n")
+      .map(unquote)
+      .filter((path) => baseName(path) === ".gitignore"),
+  );

@@ -37,7 +37,7 @@ export const openTerminal = Effect.fnUntraced(function* ({
     observe,
     approver: canAsk ? yield* terminalApprover(screen) : { ask: () => Effect.succeed(yolo ? "yes" : "no") },
     reportFailure: (error) =>
-      format === "json" && !verbatim && error instanceof EngineError
+      format === "json" && !verbatim && sessionId !== "" && error instanceof EngineError
         ? printOut(jsonErrorLine(sessionId, error))
         : Effect.void,
   };

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { layerMcp } from "../../layers/mcp/live.ts";
 import { countsCost } from "../../layers/model/facts.ts";
-import { layerModel, warmUp } from "../../layers/model/live.ts";
+import { layerModel } from "../../layers/model/live.ts";
 import { layerWeb } from "../../layers/web/live.ts";
 import { Approver, type ApproverService } from "../../services/Approver.ts";
 import { Engine, type EngineError, type EngineService } from "../../services/Engine.ts";
@@ -89,7 +89,7 @@ const native = Effect.fnUntraced(function* (
   const { project, sessions, approver, top, model, flags } = request;
   const policy = withOverrides(request.policy, flags);
   const route = yield* resolveRoute(model, project.environment);
-  yield* Effect.forkScoped(warmUp(route));
+
   const services = Layer.mergeAll(
     layerModel({
       ...project.environment,

@@ -1,23 +1,34 @@
+import * as Redacted from "effect/Redacted";
+import { anthropicReplyReader } from "../../src/model/anthropicReply.ts";
+import { anthropicRequestWriter } from "../../src/model/anthropicRequest.ts";
+import { openaiReplyReader } from "../../src/model/openaiReply.ts";
+import { openaiRequestWriter } from "../../src/model/openaiRequest.ts";
 import type { Route } from "../../src/model/route.ts";
 import type { ReplyReader, RequestWriter } from "../../src/model/wire.ts";
+import { MOUSE_VERSION } from "../../src/version.ts";
 
 /** One provider's protocol. */
 export interface Client {
+  readonly url: URL;
+  readonly headers: Readonly<Record<string, string>>;
   readonly write: RequestWriter;
-  /** Rejects with the SDK's error, which has `status`, `headers` and the body as `error` if the provider answered. */
-  readonly send: (body: string, signal: AbortSignal) => Promise<Response>;
   readonly reader: () => ReplyReader;
 }
 
-export type MakeClient = (route: Route, maxOutputTokens: number | undefined) => Client;
-
-/** Retries and timeouts are Mouser's, and an SDK's log would print prompts. */
-export const SDK_OPTIONS = { maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: "off" } as const;
-
-/** The SDKs demand a key. For an endpoint that has none they get this one, and its header is removed. */
-export const NO_KEY = "none";
-
-export const headersFor = (route: Route): Record<string, string | null> => ({
-  "content-type": "application/json",
-  ...(route.key === undefined && { authorization: null }),
-});
+export const makeClient = (route: Route, maxOutputTokens: number | undefined): Client => {
+  const key = route.key && Redacted.value(route.key);
+  const headers = { "content-type": "application/json", "user-agent": `mouser/${MOUSE_VERSION}` };
+  return route.wire === "anthropic"
+    ? {
+        url: new URL(`${route.baseUrl.replace(/\/v1(?:\/messages)?$/, "")}/v1/messages`),
+        headers: { ...headers, "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) },
+        write: anthropicRequestWriter(route, maxOutputTokens),
+        reader: anthropicReplyReader,
+      }
+    : {
+        url: new URL(`${route.baseUrl}/chat/completions`),
+        headers: { ...headers, ...(key && { authorization: `Bearer ${key}` }) },
+        write: openaiRequestWriter(route, maxOutputTokens),
+        reader: openaiReplyReader,
+      };
+};

@@ -1,14 +1,18 @@
+import type { IncomingMessage } from "node:http";
+import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
-import * as Predicate from "effect/Predicate";
+import * as Option from "effect/Option";
+import * as Queue from "effect/Queue";
 import * as Stream from "effect/Stream";
 import type { ModelError, ModelEvent, ModelReply, ModelRequest } from "../../services/Model.ts";
 import type { ModelFacts } from "../../services/Policy.ts";
 import { connectionError, modelError, refusalError, retryAfterMs } from "../../src/model/errors.ts";
 import { replyDecoder } from "../../src/model/replyStream.ts";
 import type { Route } from "../../src/model/route.ts";
-import { type Draft, reasoningFormat, withUniqueIds } from "../../src/model/wire.ts";
+import { type Draft, parseJson, reasoningFormat, withUniqueIds } from "../../src/model/wire.ts";
 import type { Client } from "./client.ts";
 import { costOf } from "./facts.ts";
+import { post } from "./post.ts";
 
 export interface Endpoint {
   readonly route: Route;
@@ -16,17 +20,27 @@ export interface Endpoint {
   readonly client: Client;
 }
 
-const sendError = (route: Route, error: unknown): ModelError => {
-  if (!Predicate.isObject(error) || typeof error.status !== "number" || !(error.headers instanceof Headers)) {
-    return connectionError(route, error);
-  }
-  const { status, headers } = error;
-  return refusalError(route, {
+// A server may end its response a moment after its last event. Waiting for that keeps the connection.
+const LINGER_MS = 500;
+
+const bodyOf = (route: Route, response: IncomingMessage): Stream.Stream<string, ModelError> =>
+  Stream.callback<string, ModelError>((queue) =>
+    Effect.sync(() => {
+      const dropped = (): ModelError =>
+        modelError(route, "Transient", "dropped the connection before the reply was complete");
+      response.on("data", (text: string) => Queue.offerUnsafe(queue, text));
+      response.on("end", () => Queue.endUnsafe(queue));
+      response.on("error", () => Queue.failCauseUnsafe(queue, Cause.fail(dropped())));
+      if (response.destroyed) Queue.failCauseUnsafe(queue, Cause.fail(dropped()));
+    }),
+  );
+
+const refusalOf = (route: Route, { statusCode: status, headers }: IncomingMessage, text: string): ModelError =>
+  refusalError(route, {
     status,
-    body: error.error ?? String(error.message).replace(`${status} `, ""),
-    retryAfterMs: retryAfterMs((name) => headers.get(name), Date.now()),
+    body: Option.getOrElse(parseJson(text), () => text),
+    retryAfterMs: retryAfterMs((name) => headers[name]?.toString() ?? null, Date.now()),
   });
-};
 
 const replyOf = ({ route, facts }: Endpoint, request: ModelRequest, draft: Draft): Effect.Effect<ModelReply> => {
   const truncated = draft.stop === "truncated";
@@ -55,21 +69,21 @@ export const exchange = (
     const { route, client } = endpoint;
     const decoder = replyDecoder(route, client.reader());
     const response = Effect.gen(function* () {
-      const abort = new AbortController();
-      yield* Effect.addFinalizer(() => Effect.sync(() => decoder.ended() || abort.abort()));
-      const { body } = yield* Effect.tryPromise({
-        try: () => client.send(client.write(request), abort.signal),
-        catch: (error) => sendError(route, error),
+      const answer = yield* Effect.tryPromise({
+        try: (signal) => post(client.url, { headers: client.headers, signal }, client.write(request)),
+        catch: (error) => connectionError(route, error),
       });
-      return body === null
-        ? Stream.empty
-        : Stream.fromReadableStream<Uint8Array, ModelError>({
-            evaluate: () => body,
-            onError: () => modelError(route, "Transient", "dropped the connection before the reply was complete"),
-          });
+      yield* Effect.addFinalizer(() =>
+        Effect.sync(() => {
+          if (answer.complete) return;
+          if (decoder.ended()) setTimeout(() => answer.complete || answer.destroy(), LINGER_MS).unref();
+          else answer.destroy();
+        }),
+      );
+      const body = bodyOf(route, answer);
+      return (answer.statusCode ?? 0) < 300 ? body : yield* refusalOf(route, answer, yield* Stream.mkString(body));
     });
     return Stream.unwrap(response).pipe(
-      Stream.decodeText,
       Stream.mapEffect(decoder.feed),
       Stream.takeUntil(decoder.ended),
       // Comments that only keep the connection open are no sign of life.

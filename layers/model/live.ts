@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Stream from "effect/Stream";
 import { Model, ModelError, type ModelService } from "../../services/Model.ts";
-import { type Route, resolveRoute } from "../../src/model/route.ts";
+import { resolveRoute } from "../../src/model/route.ts";
 import type { ModelEnvironment } from "../../src/model/settings.ts";
-import type { MakeClient } from "./client.ts";
+import { makeClient } from "./client.ts";
 import { type Endpoint, exchange } from "./exchange.ts";
 import { type FactsByModel, factsOf, GUESSED_WINDOW, windowOf } from "./facts.ts";
 
@@ -13,14 +13,6 @@ export interface ModelOptions extends ModelEnvironment {
   /** How long a provider may send no event. Ten minutes by default. */
   readonly idleTimeoutMs?: number | undefined;
 }
-
-const loadClient = ({ wire }: Route): Effect.Effect<{ readonly makeClient: MakeClient }> =>
-  Effect.promise(() => (wire === "anthropic" ? import("./anthropic.ts") : import("./openai.ts")));
-
-/** Loads what the route's first request needs, and sends nothing. Fork it while other work waits on processes. */
-export const warmUp = (route: Route): Effect.Effect<void> =>
-  // Node loads its fetch classes on first use.
-  Effect.asVoid(Effect.map(loadClient(route), () => new Response("").headers));
 
 const makeModel = (options: ModelOptions): ModelService => {
   const endpoints = new Map<string, Endpoint>();
@@ -32,7 +24,6 @@ const makeModel = (options: ModelOptions): ModelService => {
       ({ message }) => new ModelError({ reason: "ModelRoute", message }),
     );
     const facts = factsOf(route, options.modelFacts);
-    const { makeClient } = yield* loadClient(route);
     const endpoint = { route, facts, client: makeClient(route, facts.maxOutputTokens) };
     endpoints.set(model, endpoint);
     return endpoint;
@@ -52,5 +43,5 @@ const makeModel = (options: ModelOptions): ModelService => {
   };
 };
 
-/** Real providers. Each request is routed by its model's name, and an SDK loads when it is first needed. */
+/** Real providers. Each request is routed by its model's name. */
 export const layerModel = (options: ModelOptions): Layer.Layer<Model> => Layer.sync(Model, () => makeModel(options));

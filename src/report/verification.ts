@@ -23,7 +23,10 @@ export const verificationJson = (verification: Verification): object => {
         ({ status }) => status,
       ),
     ),
-    failedTests: result.tests.filter(({ status }) => status === "failed").map(({ name }) => name),
+    // A stop hook shows this to the agent, so a hidden check names no test.
+    failedTests: result.tests
+      .filter(({ status }) => status === "failed" && result.command !== "")
+      .map(({ name }) => name),
   }));
   const changed = changes.map(({ path }) => path);
   return {

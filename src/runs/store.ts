@@ -1,7 +1,5 @@
 import * as Arr from "effect/Array";
-import * as Clock from "effect/Clock";
 import * as DateTime from "effect/DateTime";
-import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
 import * as Random from "effect/Random";
 import * as Schema from "effect/Schema";
@@ -88,20 +86,14 @@ export const chooseRun = Effect.fnUntraced(function* <Found extends StoredRun>(
   return run ?? (yield* new UsageError({ message: `${workspace.root} has no ${named ? `run ${named}` : "runs yet"}` }));
 });
 
-const KEPT_RUNS = 20;
-const UNFINISHED_KEPT = Duration.days(30);
+const KEPT_RUNS = 30;
 
-/** Keeps a workspace's latest 20 runs, and for 30 days any older one that could still be resumed. */
+/** Deletes the snapshots and records of all but a workspace's latest 30 runs. */
 export const pruneRuns = Effect.fnUntraced(function* (
   workspace: WorkspaceService,
 ): Effect.fn.Return<void, WorkspaceError> {
-  const oldest = (yield* Clock.currentTimeMillis) - Duration.toMillis(UNFINISHED_KEPT);
-  for (const id of (yield* runIds(workspace)).slice(KEPT_RUNS)) {
-    const folder = yield* runFolder(workspace, id);
-    const [stat] = yield* workspace.stat([`${folder}/${RECORD_FILE}`]);
-    const run = stat && stat.modifiedMs > oldest ? yield* readRun(workspace, id) : undefined;
-    if (!(run && isRunState(run) && isResumable(run.record))) yield* workspace.remove([folder]);
-  }
+  const old = (yield* runIds(workspace)).slice(KEPT_RUNS);
+  if (old.length > 0) yield* workspace.remove(yield* Effect.forEach(old, (id) => runFolder(workspace, id)));
 });
 
 export const isResumable = ({ conclusion, conversation, standard, unchecked }: RunState): boolean =>

@@ -68,9 +68,9 @@ it("mouser report shows the evidence, and text stays text in both forms", async 
   expect(folder.read("../page.html")).not.toMatch(/<script|<i>|<b>@|https?:/);
 });
 
-it.effect("pruning keeps the latest 20 runs", () =>
+it.effect("pruning keeps the latest 30 runs", () =>
   Effect.gen(function* () {
-    const ids = Array.from({ length: 25 }, (_, n) => `${100 + n}`);
+    const ids = Array.from({ length: 35 }, (_, n) => `${100 + n}`);
     const workspace = memoryWorkspace({
       files: new Map(ids.map((id) => [`/state/runs/${id}/run.json`, '{"version":1,"undid":"","origin":"","tree":""}'])),
     });

@@ -84,7 +84,8 @@ describe.each(["openai", "anthropic"])("%s", (name) => {
       const server = await provider({ status: 500 }, { model, env: { [`${name.toUpperCase()}_API_KEY`]: key } });
       await server.error();
       expect(JSON.stringify(server.requests)).not.toContain("leak");
-      expect(server.requests[0].headers.authorization).toBe(key ? `Bearer ${KEY}` : undefined);
+      const { headers } = server.requests[0];
+      expect(headers["x-api-key"] ?? headers.authorization?.replace("Bearer ", "")).toBe(key || undefined);
     }
   });
 });

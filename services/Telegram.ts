@@ -16,6 +16,8 @@ export class TelegramError extends Schema.TaggedError<TelegramError>()("Telegram
     "Rejected",
   ]),
   message: Schema.String,
+  /** Telegram's own name for the error, such as `USER_IS_BLOCKED`. */
+  code: Schema.optionalKey(Schema.String),
   /** How long a `FloodWait` lasts. */
   waitSeconds: Schema.optionalKey(Schema.Number),
 }) {}

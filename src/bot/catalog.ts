@@ -42,7 +42,7 @@ const explain = (error: Schema.SchemaError): string =>
 
 const parseProbe = (entry: unknown): Result.Result<Probe, string> => {
   if (!Predicate.isObject(entry)) return Result.fail("expected an object");
-  const [unknown, known] = Arr.partition(Object.entries(entry), (pair) =>
+  const [known, unknown] = Arr.partition(Object.entries(entry), (pair) =>
     Object.hasOwn(ProbeEntry.fields, pair[0]) ? Result.succeed(pair) : Result.fail(pair),
   );
   const problem = unknown.map(([key, value]) => misplaced(key, value)).find(Boolean);

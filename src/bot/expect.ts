@@ -5,19 +5,23 @@ import { MEDIA_KINDS } from "../../services/Telegram.ts";
 import { oneLine, plural } from "../text/clip.ts";
 import { buttonsOf, type Check, firstText, type Grade, hasReply, linksOf, mediaOf, type RunRecord } from "./records.ts";
 
-const about = <S extends Schema.Top>(schema: S, description: string): Schema.optionalKey<S["Rebuild"]> =>
+/** An optional key, with its description for a JSON Schema. */
+export const described = <S extends Schema.Top>(schema: S, description: string): Schema.optionalKey<S["Rebuild"]> =>
   Schema.optionalKey(schema.annotate({ description }));
 
 export const Expectation = Schema.Struct({
-  replies: about(Schema.Boolean, "Whether the bot replies at all."),
-  textMatches: about(Schema.String, "A regular expression that some message matches, in any case."),
-  toastMatches: about(Schema.String, "A regular expression that the toast after a press matches, in any case."),
-  minButtons: about(Schema.Natural, "The least number of inline buttons."),
-  minLinks: about(Schema.Natural, "The least number of links."),
-  hasWebApp: about(Schema.Boolean, "Whether an inline button has a webAppUrl."),
-  media: about(Schema.Literals(MEDIA_KINDS), "A kind of media that some message has."),
-  maxFirstReplyMs: about(Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)), "The latest that the reply may start."),
-  json: about(Schema.Boolean, "If true, the first text is JSON."),
+  replies: described(Schema.Boolean, "Whether the bot replies at all."),
+  textMatches: described(Schema.String, "A regular expression that some message matches, in any case."),
+  toastMatches: described(Schema.String, "A regular expression that the toast after a press matches, in any case."),
+  minButtons: described(Schema.Natural, "The least number of inline buttons."),
+  minLinks: described(Schema.Natural, "The least number of links."),
+  hasWebApp: described(Schema.Boolean, "Whether an inline button has a webAppUrl."),
+  media: described(Schema.Literals(MEDIA_KINDS), "A kind of media that some message has."),
+  maxFirstReplyMs: described(
+    Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)),
+    "The latest that the reply may start.",
+  ),
+  json: described(Schema.Boolean, "If true, the first text is JSON."),
 });
 export type Expectation = typeof Expectation.Type;
 

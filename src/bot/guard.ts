@@ -39,20 +39,23 @@ export const checkAllowed = (peers: Peers, peer: string): Effect.Effect<void, Te
         }),
       );
 
-export const notPressed = (message: string): TelegramError => new TelegramError({ reason: "NotPressed", message });
-
-/** Makes the service from a transport. Every layer goes through here, so no caller can skip a rule. */
-export const guard = (raw: RawTelegram, safety: Safety): TelegramService => {
-  const checkSwitch = Effect.flatMap(safety.isStopped, (stopped) =>
+export const checkSwitch = (isStopped: Effect.Effect<boolean>): Effect.Effect<void, TelegramError> =>
+  Effect.flatMap(isStopped, (stopped) =>
     stopped
       ? Effect.fail(new TelegramError({ reason: "Stopped", message: `${STOP_FILE} exists; remove it to send again` }))
       : Effect.void,
   );
 
+export const notPressed = (message: string): TelegramError => new TelegramError({ reason: "NotPressed", message });
+
+/** Makes the service from a transport. Every layer goes through here, so no caller can skip a rule. */
+export const guard = (raw: RawTelegram, safety: Safety): TelegramService => {
+  const unlessStopped = checkSwitch(safety.isStopped);
+
   const guardChat = (chat: RawChat): Chat => ({
     listen: chat.listen,
     catchUp: chat.catchUp,
-    send: (text) => Effect.andThen(checkSwitch, () => chat.send(text)),
+    send: (text) => Effect.andThen(unlessStopped, () => chat.send(text)),
     press: Effect.fnUntraced(function* (messageId, wanted) {
       // The message is judged as it stands in the chat, never as the caller describes it.
       const message = yield* chat.message(messageId);
@@ -65,14 +68,14 @@ export const guard = (raw: RawTelegram, safety: Safety): TelegramService => {
         const hazard = hazardOf(message, button);
         if (hazard) return yield* notPressed(`"${button.text}" is never pressed: ${hazard}`);
       }
-      yield* checkSwitch;
+      yield* unlessStopped;
       yield* "key" in wanted ? Effect.asVoid(chat.send(wanted.key)) : chat.callback(messageId, wanted.callbackData);
     }),
   });
 
   return {
     account: raw.account,
-    checkSwitch,
+    checkSwitch: unlessStopped,
     open: (peer) =>
       checkAllowed(safety, peer).pipe(
         Effect.andThen(() => raw.open(peer)),

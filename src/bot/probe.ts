@@ -1,14 +1,14 @@
 import * as Schema from "effect/Schema";
 import { Expectation } from "./expect.ts";
 
-const Text = Schema.String.check(Schema.isPattern(/\S/, { message: "Expected some text" }));
+export const SomeText = Schema.String.check(Schema.isPattern(/\S/, { message: "Expected some text" }));
 
 const field = <S extends Schema.Top>(schema: S, description: string): Schema.optionalKey<Schema.NullOr<S>> =>
   Schema.optionalKey(Schema.NullOr(schema).annotate({ description }));
 
 export const Step = Schema.Struct({
-  send: Schema.optionalKey(Text.annotate({ description: "A text to send." })),
-  press: Schema.optionalKey(Text.annotate({ description: "The label of a button to press." })),
+  send: Schema.optionalKey(SomeText.annotate({ description: "A text to send." })),
+  press: Schema.optionalKey(SomeText.annotate({ description: "The label of a button to press." })),
   expect: field(Expectation, "What the latest reply must be like."),
 }).check(
   Schema.makeFilter((step) => {
@@ -20,8 +20,8 @@ export type Step = typeof Step.Type;
 
 /** A probe as a catalog spells it. */
 export const ProbeEntry = Schema.Struct({
-  id: Text.annotate({ description: "Unique in the catalog." }),
-  send: Schema.optionalKey(Text.annotate({ description: "The text to send first." })),
+  id: SomeText.annotate({ description: "Unique in the catalog." }),
+  send: Schema.optionalKey(SomeText.annotate({ description: "The text to send first." })),
   category: field(Schema.String, 'Groups probes. The default is "custom".'),
   hypothesis: field(Schema.String, "What the probe is meant to show."),
   slow: field(Schema.Boolean, "Wait longer for the reply."),

@@ -8,7 +8,7 @@ export interface Numbered<A> {
 /** Puts numbered updates in order, drops repeats, and holds back what follows a gap. */
 export class Sequence<A> {
   #pts: number;
-  #held: Array<Numbered<A>> = [];
+  #held: Array<Numbered<A> & { readonly trailing: Array<A> }> = [];
 
   constructor(pts: number) {
     this.#pts = pts;
@@ -25,8 +25,15 @@ export class Sequence<A> {
 
   /** Gives the updates that are now next in line. */
   accept(update: Numbered<A>): Array<A> {
-    this.#held.push(update);
+    this.#held.push({ ...update, trailing: [] });
     return this.#release(false);
+  }
+
+  /** An update without a number, such as typing, does not overtake those that are held. */
+  acceptUnnumbered(value: A): Array<A> {
+    const last = this.#held.at(-1);
+    last?.trailing.push(value);
+    return last ? [] : [value];
   }
 
   /** The server has supplied all that was missing up to `pts`. Gives what was held and is newer. */
@@ -44,9 +51,10 @@ export class Sequence<A> {
     const released: Array<A> = [];
     this.#held = this.#held
       .sort((a, b) => a.pts - b.pts)
-      .filter(({ pts, count, value }) => {
+      .filter(({ pts, count, value, trailing }) => {
         if (pts - count > this.#pts && !acrossGaps) return true;
         if (pts > this.#pts) released.push(value);
+        released.push(...trailing);
         this.#pts = Math.max(this.#pts, pts);
         return false;
       });

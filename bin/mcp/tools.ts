@@ -1,0 +1,15 @@
+import { miraCatalog, miraDoctor, miraLoop, miraSend } from "./botTools.ts";
+import { miraAssert, miraDiff, miraReport, miraStats } from "./logTools.ts";
+import type { ServedTool } from "./tool.ts";
+
+/** All that `mouser mcp serve` offers. */
+export const TOOLS: ReadonlyArray<ServedTool> = [
+  miraSend,
+  miraLoop,
+  miraCatalog,
+  miraReport,
+  miraStats,
+  miraDiff,
+  miraAssert,
+  miraDoctor,
+];

@@ -1,0 +1,35 @@
+import * as fs from "node:fs";
+import * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import * as Stream from "effect/Stream";
+import type { UsageError } from "../../services/UsageError.ts";
+import { inertJson } from "../../src/bot/json.ts";
+import type { RunLog } from "../../src/bot/log.ts";
+import { LOG_VERSION, type ProbeResult, type RunMeta } from "../../src/bot/records.ts";
+import { fileIo, fileText, openToWrite } from "./files.ts";
+
+export const runLogAt = (file: string, warn: RunLog["warn"]): RunLog => ({
+  name: file,
+  lines: Stream.splitLines(fileText("read the run log", file)),
+  warn,
+});
+
+const endsMidLine = (descriptor: number): boolean => {
+  const { size } = fs.fstatSync(descriptor);
+  const last = Buffer.from("\n");
+  if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
+  return last.toString() !== "\n";
+};
+
+export type Append = (record: ProbeResult & RunMeta) => Effect.Effect<void, UsageError>;
+
+/** Open the log before sending anything: a reply that cannot be logged is lost. */
+export const openRunLog = (file: string): Effect.Effect<Append, UsageError, Scope.Scope> =>
+  Effect.map(
+    openToWrite(file, "a+"),
+    (descriptor) => (record) =>
+      fileIo(`write ${file}`, () => {
+        const line = `${inertJson({ ...record, v: LOG_VERSION }, 0)}\n`;
+        fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${line}` : line);
+      }),
+  );

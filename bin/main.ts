@@ -14,11 +14,14 @@ import { nodeSpawner } from "../layers/workspace/local.ts";
 import { makeRedact } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
+import { botCommand } from "./bot/command.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
+import { mcpServeCommand } from "./mcp/serveCommand.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
 
 const mouser = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
+  Command.withSubcommands([botCommand, Command.make("mcp").pipe(Command.withSubcommands([mcpServeCommand]))]),
 );
 
 // A usage error belongs on standard error, without the whole help text.
@@ -41,6 +44,10 @@ const explain = (cause: Cause.Cause<CommandError>): Effect.Effect<void> => {
   return printErr(`mouser: ${printable(makeRedact(process.env)(message))}`);
 };
 
+// `mouser bot` keeps mira-harness's exit codes, in which 2 means the stop switch.
+const isBotUsageError = (error: CommandError): boolean =>
+  error._tag === "ShowHelp" && error.errors.length > 0 && error.commandPath[1] === "bot";
+
 const platform = Layer.mergeAll(
   nodeSpawner,
   NodeFileSystem.layer,
@@ -53,6 +60,7 @@ const platform = Layer.mergeAll(
 
 export const main = (args: ReadonlyArray<string>): void => {
   const fiber = Command.runWith(mouser, { version: MOUSE_VERSION })(args).pipe(
+    Effect.mapError((error) => (isBotUsageError(error) ? new Ended({ ending: "error" }) : error)),
     Effect.provide(platform),
     Effect.tapCause(explain),
     Effect.runFork,

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import { readProbes } from "../../layers/bot/catalogFile.ts";
 import { fileSpool, refuseOverwrite } from "../../layers/bot/files.ts";
@@ -13,6 +14,9 @@ import { plural } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import { printOut } from "../output.ts";
 import { emit, failUnless, type Handler, note, warn, writeTo } from "./handler.ts";
+
+// Records die young, and V8 would take 30 to 50 MB more for no gain in speed.
+setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
 
 export const report: Handler<"report"> = Effect.fnUntraced(function* (flags, settings) {
   yield* refuseOverwrite(flags.out, [flags.input, settings.runsFile]);

@@ -1,18 +1,16 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import * as Stream from "effect/Stream";
 import { readProbes } from "../../layers/bot/catalogFile.ts";
 import { fileSpool } from "../../layers/bot/files.ts";
 import { runLogAt } from "../../layers/bot/runLog.ts";
 import { readBotSettings } from "../../layers/bot/settings.ts";
-import { UsageError } from "../../services/UsageError.ts";
 import { driftOf } from "../../src/bot/diff.ts";
 import { described } from "../../src/bot/expect.ts";
 import { inertJson } from "../../src/bot/json.ts";
 import { recordsOf } from "../../src/bot/log.ts";
 import { regradeAsJson } from "../../src/bot/regrade.ts";
 import { reportOf } from "../../src/bot/report.ts";
-import type { LongText } from "../../src/bot/spool.ts";
+import { wholeText } from "../../src/bot/spool.ts";
 import { statsOf } from "../../src/bot/stats.ts";
 import { catalogFile, category } from "./botTools.ts";
 import { servedTool } from "./tool.ts";
@@ -35,17 +33,7 @@ const logReader = Effect.map(
   },
 );
 
-const tooLong = new UsageError({
-  message: `the result has more than ${LONGEST_RESULT} characters; name a category, or use "mouser bot" in a shell`,
-});
-
-const wholeText = (text: LongText): Effect.Effect<string, UsageError> =>
-  Stream.runFoldEffect(
-    text,
-    () => "",
-    (whole, piece) =>
-      whole.length + piece.length > LONGEST_RESULT ? Effect.fail(tooLong) : Effect.succeed(whole + piece),
-  );
+const TOO_LONG = `the result has more than ${LONGEST_RESULT} characters; name a category, or use "mouser bot" in a shell`;
 
 export const miraReport = servedTool({
   name: "mira_report",
@@ -55,7 +43,7 @@ export const miraReport = servedTool({
   handle: Effect.fnUntraced(function* (input) {
     const logs = yield* logReader;
     const report = yield* reportOf(recordsOf(logs.open(input.inFile), input.category), yield* fileSpool);
-    return [yield* wholeText(report), ...logs.warnings].join("\n");
+    return [yield* wholeText(report, LONGEST_RESULT, TOO_LONG), ...logs.warnings].join("\n");
   }),
 });
 
@@ -93,6 +81,6 @@ export const miraAssert = servedTool({
     const logs = yield* logReader;
     const probes = yield* readProbes(input.catalogFile, input);
     const { json } = yield* regradeAsJson(logs.open(input.inFile), probes, yield* fileSpool);
-    return logs.json(JSON.parse(yield* wholeText(json)));
+    return logs.json(JSON.parse(yield* wholeText(json, LONGEST_RESULT, TOO_LONG)));
   }),
 });

@@ -24,13 +24,13 @@ export const openToWrite = (file: string, flags: "w" | "a+"): Effect.Effect<numb
     return fs.openSync(file, flags);
   });
 
-export const fileText = (what: string, file: string): Stream.Stream<string, UsageError> =>
+export const fileText = (noun: string, file: string): Stream.Stream<string, UsageError> =>
   Stream.unwrap(
     Effect.map(
-      openFile(what, () => fs.openSync(file, "r")),
+      openFile(`read ${noun} ${file}`, () => fs.openSync(file, "r")),
       (descriptor) => {
         const buffer = new Uint8Array(CHUNK_BYTES);
-        const next = fileIo(what, () => buffer.subarray(0, fs.readSync(descriptor, buffer)));
+        const next = fileIo(`read ${noun} ${file}`, () => buffer.subarray(0, fs.readSync(descriptor, buffer)));
         return Stream.fromEffectRepeat(next).pipe(
           Stream.takeWhile((bytes) => bytes.length > 0),
           Stream.decodeText,

@@ -2,15 +2,31 @@ import * as fs from "node:fs";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
-import type { UsageError } from "../../services/UsageError.ts";
+import { UsageError } from "../../services/UsageError.ts";
 import { inertJson } from "../../src/bot/json.ts";
 import type { RunLog } from "../../src/bot/log.ts";
 import { LOG_VERSION, type ProbeResult, type RunMeta } from "../../src/bot/records.ts";
+import type { LongText } from "../../src/bot/spool.ts";
 import { fileIo, fileText, openToWrite } from "./files.ts";
+
+const LONGEST_LINE = 16_000_000;
+
+const boundLines = (file: string, text: LongText): LongText =>
+  Stream.mapAccumEffect(
+    text,
+    () => 0,
+    (lineLength, piece) =>
+      lineLength > LONGEST_LINE
+        ? Effect.fail(new UsageError({ message: `${file} is no run log: it has a line of more than 16 MB` }))
+        : Effect.succeed([
+            piece.includes("\n") || piece.includes("\r") ? 0 : lineLength + piece.length,
+            [piece],
+          ] as const),
+  );
 
 export const runLogAt = (file: string, warn: RunLog["warn"]): RunLog => ({
   name: file,
-  lines: Stream.splitLines(fileText("read the run log", file)),
+  lines: Stream.splitLines(boundLines(file, fileText("the run log", file))),
   warn,
 });
 

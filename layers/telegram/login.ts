@@ -17,8 +17,8 @@ const TYPING_MISTAKES = ["PHONE_NUMBER_INVALID", "PHONE_CODE_INVALID", "PHONE_CO
 export const logIn = Effect.fnUntraced(function* <E>(
   credentials: Credentials,
   ask: Ask<E>,
+  session: sessions.Session = new sessions.StringSession(""),
 ): Effect.fn.Return<Redacted.Redacted, TelegramError | E, Scope.Scope> {
-  const session = new sessions.StringSession("");
   const client = yield* Effect.acquireRelease(
     Effect.sync(
       () => new TelegramClient(session, credentials.apiId, Redacted.value(credentials.apiHash), clientOptions()),
@@ -61,5 +61,5 @@ export const logIn = Effect.fnUntraced(function* <E>(
     catch: toTelegramError,
   });
   yield* Effect.raceFirst(signIn, Deferred.await(ended));
-  return Redacted.make(session.save());
+  return Redacted.make(String(session.save()));
 }, Effect.scoped);

@@ -53,6 +53,7 @@ export const scriptedTelegram = (script: BotScript, safety: Partial<Safety> = {}
             Effect.forkIn(
               Effect.suspend(() => script(action, bot)),
               scope,
+              { startImmediately: true },
             ),
           );
         return {

@@ -49,14 +49,23 @@ const outline = (record: RunRecord): Outline => {
   };
 };
 
+const RECENT_PROBES = 500;
+
 const latestByProbe = Effect.fnUntraced(function* (log: RunLog): Effect.fn.Return<Map<string, Outline>, UsageError> {
   const latest = new Map<string, Outline>();
+  // Most records are soon replaced by a later run's, so outlines are made late.
+  const recent = new Map<string, RunRecord>();
+  const settle = (): void => {
+    for (const [id, record] of recent) latest.set(id, outline(record));
+    recent.clear();
+  };
   yield* Stream.runForEachArray(recordsOf(log), (batch) =>
     Effect.sync(() => {
-      const lastInBatch = new Map(batch.map((record) => [record.probeId, record]));
-      for (const [id, record] of lastInBatch) if (id) latest.set(id, outline(record));
+      for (const record of batch) if (record.probeId) recent.set(record.probeId, record);
+      if (recent.size > RECENT_PROBES) settle();
     }),
   );
+  settle();
   if (latest.size > 0) return latest;
   return yield* new UsageError({ message: `${log.name} has no record with a probeId; "mouser bot loop" writes those` });
 });

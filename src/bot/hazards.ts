@@ -10,7 +10,7 @@ const CURRENCY = "usd[tc]?|eur|gbp|rub|ton|btc|eth|sol|xtr|stars?|dollars?|euros
 
 /** Money, property or access changes hands. */
 const COMMITS = anyOf(
-  "wallet|swap|transfer|withdraw|always|authori[sz]|purchas|check ?out|invoice|subscri|top[ -]?up|deposit|donat",
+  "wallet|swap|transfer|withdraw|always|authori[sz]|purchas|checkout|invoice|subscri|top[ -]?up|deposit|donat",
   word("pay(?:s|ing|ments?|outs?|now|pal)?|buy\\p{L}*|sell(?:ing)?|stake|grant|allow|approve|(?:sign|log)[ -]?in"),
   `\\p{Sc} ?\\d|\\d ?(?:\\p{Sc}|⭐|(?:${CURRENCY})(?!\\p{L}))|⭐ ?\\d|[💳💰💸🛒]`,
   "купи|покуп|оплат|плати|платеж|перевест|кошел|вывод|вывест|обмен|пополн|подписк|авториз|разреш|всегда",

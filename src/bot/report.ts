@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
 import type { UsageError } from "../../services/UsageError.ts";
-import { oneLine } from "../text/clip.ts";
 import { printable } from "../text/printable.ts";
 import { CATEGORIES } from "./builtIn.ts";
 import { seconds } from "./progress.ts";
@@ -24,9 +23,18 @@ import { mean, Tally } from "./stats.ts";
 const MARKUP = /[\\`*[\]<>|~$]|(?<![a-z\d])_|_(?![a-z\d])|&(?=#?\w+;)/gi;
 const NEEDS_CARE = /[^\w ,.?!:;'"()/=+#%@-]|_| {2}|^ | $/;
 
-/** One line that Markdown shows as it is. */
-const cell = (text: string, width = 200): string =>
-  text.length <= width && !NEEDS_CARE.test(text) ? text : printable(oneLine(text, width)).replace(MARKUP, "\\$&");
+/** Makes one line that Markdown shows as it is. `oneLine` would take longer than all the rest of a report. */
+const cellOf = (width: number): ((text: string) => string) => {
+  const overlong = new RegExp(`^.{${width - 1}}(?=..)`, "su");
+  return (text) => {
+    if (text.length <= width && !NEEDS_CARE.test(text)) return text;
+    const flat = text.replace(/\s{2,}|[^\S ]/g, " ").trim();
+    const head = overlong.exec(flat)?.[0];
+    return printable(head === undefined ? flat : `${head}…`).replace(MARKUP, "\\$&");
+  };
+};
+
+const [sentCell, gistCell, cell] = [cellOf(40), cellOf(90), cellOf(200)];
 
 export const signalsOf = (record: RunRecord): string => {
   const count = (total: number, unit: string): string => (total > 0 ? ` ${total}${unit}` : "");
@@ -41,8 +49,8 @@ export const signalsOf = (record: RunRecord): string => {
 export const gistOf = (record: RunRecord): string => firstText(record) ?? record.toast?.text ?? "(non-text)";
 
 const replyCell = (record: RunRecord): string => {
-  if (record.notPressed) return `**NOT PRESSED** ${cell(record.notPressed, 90)}`;
-  return hasReply(record) ? cell(gistOf(record), 90) : "**TIMEOUT**";
+  if (record.notPressed) return `**NOT PRESSED** ${gistCell(record.notPressed)}`;
+  return hasReply(record) ? gistCell(gistOf(record)) : "**TIMEOUT**";
 };
 
 const testCell = (record: RunRecord): string => {
@@ -56,7 +64,7 @@ const HEADER =
   "| Probe | Test | Sent | Reply (gist) | Signals | First reply | Settled |\n|---|---|---|---|---|---|---|\n";
 
 const row = (record: RunRecord): string =>
-  `| ${cell(record.probeId ?? "") || "—"} | ${testCell(record)} | ${cell(record.sent, 40)} | ${replyCell(record)} | ` +
+  `| ${cell(record.probeId ?? "") || "—"} | ${testCell(record)} | ${sentCell(record.sent)} | ${replyCell(record)} | ` +
   `${cell(signalsOf(record)) || "—"} | ${timeCell(record.firstReplyMs)} | ${timeCell(record.totalMs)} |\n`;
 
 const totals = (tally: Tally): string => {

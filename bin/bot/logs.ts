@@ -15,8 +15,8 @@ import { printable } from "../../src/text/printable.ts";
 import { printOut } from "../output.ts";
 import { emit, failUnless, type Handler, note, warn, writeTo } from "./handler.ts";
 
-// Records die young, and V8 would take 30 to 50 MB more for no gain in speed.
-setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
+// A larger nursery and the mid-tier compiler cost 30 to 50 MB here, for no gain in speed.
+setFlagsFromString("--semi-space-growth-factor=1 --no-maglev");
 
 export const report: Handler<"report"> = Effect.fnUntraced(function* (flags, settings) {
   yield* refuseOverwrite(flags.out, [flags.input, settings.runsFile]);

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
 import * as Stream from "effect/Stream";
 import * as SchemaJITCompiler from "effect/schema/SchemaJITCompiler";
@@ -25,6 +26,12 @@ const RECORD_START = /(?=\{"(?:peer|sent|ts|probeId)":)/;
 const salvage = (line: string): Array<RunRecord> =>
   line.split(RECORD_START).flatMap((piece) => parseRecord(piece.trim()) ?? []);
 
+const whatIsWrong = (line: string): string =>
+  Result.match(Schema.decodeResult(Schema.fromJsonString(RunRecord))(line), {
+    onSuccess: () => "",
+    onFailure: (error) => oneLine(error.message, 200),
+  });
+
 const LINES_NAMED = 10;
 
 export interface RunLog {
@@ -37,7 +44,7 @@ export interface RunLog {
 /** The records of a log, or of one category in it. To find none is an error. */
 export const recordsOf = (log: RunLog, category?: string): Stream.Stream<RunRecord, UsageError> =>
   Stream.suspend(() => {
-    const damaged = { count: 0, lines: [] as Array<number> };
+    const damaged = { count: 0, lines: [] as Array<number>, firstFault: "" };
     const otherCategories = new Set<string>();
     let lineNumber = 0;
     let found = 0;
@@ -55,6 +62,7 @@ export const recordsOf = (log: RunLog, category?: string): Stream.Stream<RunReco
         const record = parseRecord(text);
         if (record) keep(record);
         else {
+          damaged.firstFault ||= `Line ${lineNumber}: ${whatIsWrong(text)}`;
           if (damaged.count++ < LINES_NAMED) damaged.lines.push(lineNumber);
           salvage(text).forEach(keep);
         }
@@ -66,7 +74,9 @@ export const recordsOf = (log: RunLog, category?: string): Stream.Stream<RunReco
     const conclude = Effect.gen(function* () {
       if (damaged.count > 0) {
         const where = `line ${damaged.lines.join(", ")}${damaged.count > LINES_NAMED ? ", …" : ""}`;
-        yield* log.warn(`${log.name}: skipped ${plural(damaged.count, "torn or malformed line")} (${where})`);
+        yield* log.warn(
+          `${log.name}: skipped ${plural(damaged.count, "torn or malformed line")} (${where}). ${damaged.firstFault}`,
+        );
       }
       if (found > 0) return;
       const others = oneLine([...otherCategories].join(", "), 300);

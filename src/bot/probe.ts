@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema";
 import { Expectation } from "./expect.ts";
 
-export const SomeText = Schema.String.check(Schema.isPattern(/\S/, { message: "Expected some text" }));
+export const SomeText = Schema.String.check(Schema.isPattern(/\S/u, { message: "Expected some text" }));
 
 const field = <S extends Schema.Top>(schema: S, description: string): Schema.optionalKey<Schema.NullOr<S>> =>
   Schema.optionalKey(Schema.NullOr(schema).annotate({ description }));

@@ -31,7 +31,7 @@ describe("reading", () => {
         warnings,
       );
       expect(Effect.runSync(Stream.runCollect(recordsOf(log))).map(({ sent }) => sent)).toEqual(["1", "2"]);
-      expect(warnings).toEqual(["log: skipped 1 torn or malformed line (line 3)"]);
+      expect(warnings).toEqual([expect.stringMatching(/^log: skipped 1 torn or malformed line \(line 3\).*JSON/)]);
     }
   });
 

@@ -6,67 +6,69 @@ import { composeChanges } from "../../../src/changes.ts";
 import { splitNul } from "../../../src/text/bytes.ts";
 import { folderReader } from "../../../src/workspace/reader.ts";
 import { flattenIgnoreFiles, overridingRules } from "./ignoreRules.ts";
-import { createStore, parseRawDiff, type Store, textInStore } from "./store.ts";
+import { createStore, DOLLAR, parseRawDiff, type Store, textInStore } from "./store.ts";
 
 /** Larger files are fingerprinted by size and time, and not stored. So are files that cannot be read. */
 export const LARGEST_STORED_BYTES = 32 * 1024 * 1024;
 
-// Marks each path as to be Stored, Large or Gone. A later mark replaces an earlier one.
-const MARK = String.raw`
-for path; do
-  if [ -L "$path" ] || { [ -f "$path" ] && [ -r "$path" ]; }; then mark=S; elif [ -f "$path" ]; then mark=L; else mark=G; fi
-  printf "$mark%s\0" "$path"
-done
-find "$@" -prune -type f -size +${LARGEST_STORED_BYTES / 512} -exec printf "L%s\0" {} + 2>/dev/null || :`;
+// Prints index entries for files that are not stored.
+const FINGERPRINT = String.raw`
+digits=$1; shift
+for name; do
+  printf "160000 %0""$digits""x%0""$digits""x\t%s\0" $(stat -c "%s %Y" "$name" 2>/dev/null || stat -f "%z %m" "$name") "${DOLLAR}{name#./}"
+done`;
 
 /**
  * One round trip: finds what differs from the store's index, enters it, and prints the tree. After that comes the diff
  * from the previous tree or, the first time, the `.gitignore` files among what was entered.
- * Lists are kept a path to a line, with a newline in a name as \001.
+ * Every program that it starts costs a millisecond, so it keeps to the shell's own commands where it can.
  */
 const SNAPSHOT = String.raw`
 previous=$1; settled=$2; own=$3; shift 3
-export LC_ALL=C
-lines() { tr '\0\n' '\n\001'; }
-fields() { tr '\n\001' '\0\n'; }
-zeros=00000000000000000000; digits=20
-while read -r setting; do [ "$setting" != "objectformat = sha256" ] || { zeros=$zeros"000000000000"; digits=32; }; done < "$store/config"
-[ -n "$settled" ] || rm -f "$store/index.lock"
+digits=20
+while read -r setting; do [ "$setting" != "objectformat = sha256" ] || digits=32; done < "$store/config"
+if [ -z "$settled" ] && [ -e "$store/index.lock" ]; then rm "$store/index.lock"; fi
+: > "$store/ignores"
+
+# Reads git's lists, in which an odd name is quoted as in C. Entries go to descriptor 3, and files to be hashed to 1.
+sort_out() {
+  set --
+  while IFS= read -r line; do
+    name=${DOLLAR}{line#?	}
+    case $name in \"*) name=$(printf "$(printf %s "$name" | LC_ALL=C sed 's/^"//; s/"$/./; s/\\\\/\\134/g; s/\\"/\\042/g; s/%/%%/g; s/^-/\\055/')"); name=${DOLLAR}{name%.} ;; esac
+    case $own in *"//$name//"*) continue ;; esac
+    case $name in .gitignore | */.gitignore) printf '%s\0' "$name" >> "$store/ignores" ;; esac
+    case $line in
+      # Git calls a file gone that now lies behind a link, though its path still leads somewhere.
+      D"	"*) printf "0 %0$((2 * digits))d\t%s\0" 0 "$name" >&3 ;;
+      # Git looks into a nested repository only if the index has a file there. The next pass finds this one gone.
+      */ | */\") printf "100644 %0$((2 * digits))d\t%s.mouser-placeholder\0" 1 "$name" >&3; again=yes ;;
+      *) if [ -L "$name" ] || { [ -f "$name" ] && [ -r "$name" ]; }; then set -- "$@" "./$name"
+         elif [ -f "$name" ]; then sh -c '${FINGERPRINT}' mouser $digits "./$name" >&3
+         else printf "0 %0$((2 * digits))d\t%s\0" 0 "$name" >&3; fi ;;
+    esac
+    if [ $# -ge 100 ]; then by_size "$@"; set --; fi
+  done
+  [ $# -eq 0 ] || by_size "$@"
+}
+by_size() {
+  find "$@" -prune \( -type f -size +${LARGEST_STORED_BYTES / 512} -exec sh -c 'exec >&3; ${FINGERPRINT}' mouser $digits {} + -o -print0 \) || :
+}
 
 for depth in 1 2 3 4 5 6 7 8; do
-  kept ls-files -z --others "$@" > "$store/new" &
-  kept diff-files -z --name-status --no-renames --ignore-submodules=dirty > "$store/edited"
+  kept ls-files --others "$@" > "$store/new" &
+  kept diff-files --name-status --no-renames --ignore-submodules=dirty > "$store/edited"
   wait $!
-  [ -s "$store/new" ] && lines < "$store/new" | grep '/$' > "$store/nested" || break
-  # Git looks into a nested repository only if the index has a file there. The next pass finds this one gone.
-  settled=
-  sed "s|.*|100644 $(echo "$zeros$zeros" | tr 0 1)	&.mouser-placeholder|" "$store/nested" | fields | kept update-index -z --index-info
+  again=
+  { sort_out < "$store/edited"; sort_out < "$store/new"; } > "$store/hashed" 3> "$store/entered"
+  if [ -s "$store/entered" ]; then settled=; kept update-index -z --index-info < "$store/entered"; fi
+  if [ -s "$store/hashed" ]; then settled=; kept update-index -z --add --remove --replace --stdin < "$store/hashed"; fi
+  [ -n "$again" ] || break
 done
-
-if [ -s "$store/new" ] || [ -s "$store/edited" ]; then
-  settled=; : > "$store/gone"; : > "$store/stored"; : > "$store/large"
-  # Git calls a file gone that now lies behind a link, though its path still leads somewhere.
-  { lines < "$store/edited" | awk 'NR % 2 { gone = $0 == "D"; next } { print (gone ? "G./" : "./") $0 }'
-    lines < "$store/new" | sed 's|^|./|'; } > "$store/paths"
-  { grep '^[.]' "$store/paths" | fields | xargs -0 sh -c '${MARK}' mark | lines; grep '^G' "$store/paths" || :; } |
-    STORE=$store OWN=$own awk -v id="$zeros$zeros" '
-      BEGIN { to = ENVIRON["STORE"]; count = split(ENVIRON["OWN"], names, "\n"); while (count) skipped[names[count--]] }
-      length > 3 && !(substr($0, 4) in skipped) { marks[substr($0, 4)] = substr($0, 1, 1) }
-      END { for (path in marks) {
-        if (marks[path] == "G") print "0 " id "\t" path > (to "/gone")
-        else print path > (to (marks[path] == "S" ? "/stored" : "/large")) } }'
-  while IFS= read -r path; do
-    name=./$(printf %s "$path" | tr '\001' '\n')
-    printf "160000 %0""$digits""x%0""$digits""x\t" $(stat -c '%s %Y' "$name" 2>/dev/null || stat -f '%z %m' "$name" 2>/dev/null)
-    printf '%s\n' "$path"
-  done < "$store/large" >> "$store/gone"
-  if [ -s "$store/gone" ]; then fields < "$store/gone" | kept update-index -z --index-info; fi
-  if [ -s "$store/stored" ]; then sort "$store/stored" | fields | kept update-index -z --add --remove --replace --stdin; fi
-fi
 
 if [ -n "$settled" ]; then tree=$previous; else tree=$(kept write-tree); fi
 printf '%s\0' "$tree"
-if [ -z "$previous" ]; then [ ! -s "$store/stored" ] || grep -E '(^|/)[.]gitignore$' "$store/stored" | fields
+if [ -z "$previous" ]; then [ ! -s "$store/ignores" ] || cat "$store/ignores"
 elif [ "$tree" != "$previous" ]; then kept diff-tree -r -z --raw --no-abbrev --no-renames "$previous" "$tree"; fi`;
 
 export interface Snapshotter {
@@ -92,7 +94,12 @@ export const makeSnapshotter = (store: Store, ownPaths: ReadonlyArray<string>, i
 
   const take = (previous: Snapshot, rules: ReadonlyArray<string>): Effect.Effect<Array<string>, WorkspaceError> =>
     Effect.map(
-      textInStore(store, SNAPSHOT, [previous, settled ? "settled" : "", ownPaths.join("\n"), ...rules]),
+      textInStore(store, SNAPSHOT, [
+        previous,
+        settled ? "settled" : "",
+        ownPaths.map((path) => `//${path}//`).join(""),
+        ...rules,
+      ]),
       splitNul,
     );
 

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import * as SchemaGetter from "effect/SchemaGetter";
+import * as SchemaTransformation from "effect/SchemaTransformation";
 
 export class PolicyError extends Schema.TaggedError<PolicyError>()("PolicyError", {
   file: Schema.String,
@@ -39,7 +40,10 @@ export const PolicyChecks = Schema.Union([
   Schema.Null,
 ]);
 
-export const Action = Schema.Literals(["allow", "ask", "deny"]);
+export const Action = Schema.String.pipe(
+  Schema.decodeTo(Schema.String, SchemaTransformation.toLowerCase()),
+  Schema.decodeTo(Schema.Literals(["allow", "ask", "deny"])),
+);
 export type Action = typeof Action.Type;
 
 /** One action for everything, or globs of which the earliest match decides. */

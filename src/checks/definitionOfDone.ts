@@ -1,7 +1,8 @@
 import * as Arr from "effect/Array";
 import { splitLines } from "../text/bytes.ts";
 
-const HEADING = /^ {0,3}##[ \t]+(?:definition\s+of\s+done|完成定义)(?![a-z])/i;
+const TITLE = /^[^a-z\p{Script=Han}]*(?:definition\s+of\s+done|完成定义)(?![a-z])/iu;
+const HEADING = /^ {0,3}(#{1,6})\s+(.*)/;
 const FENCE = /^\s*(?:```+|~~~+)\s*(\S*)/;
 const SHELLS = new Set(["", "sh", "bash", "shell", "zsh", "console"]);
 const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(`+)(.+?)\1(?!`)/;
@@ -10,17 +11,20 @@ const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(`+)(.+?)\1(?!`)/;
 export const definitionOfDone = (markdown: string): ReadonlyArray<string> => {
   const bullets: Array<string> = [];
   const fences: Array<{ readonly language: string; readonly lines: Array<string> }> = [];
-  let inSection = false;
+  // The level of the section's heading, while inside it.
+  let level = 0;
   let inFence = false;
-  for (const line of splitLines(markdown)) {
+  for (const line of splitLines(markdown.replaceAll("\u00a0", " "))) {
+    const [, marks, title = ""] = HEADING.exec(line) ?? [];
+    const inSection = level > 0;
     const language = FENCE.exec(line)?.[1]?.toLowerCase();
     if (language !== undefined) {
       inFence = !inFence;
       if (inFence && inSection) fences.push({ language, lines: [] });
     } else if (inFence) {
       if (inSection) fences.at(-1)?.lines.push(line);
-    } else if (/^ {0,3}##?[ \t]/.test(line)) {
-      inSection = HEADING.test(line);
+    } else if (marks) {
+      if (!inSection || marks.length <= Math.max(level, 2)) level = TITLE.test(title) ? marks.length : 0;
     } else if (inSection) {
       bullets.push(BULLET.exec(line)?.[2] ?? "");
     }

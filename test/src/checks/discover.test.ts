@@ -66,7 +66,9 @@ it("reads a Definition of Done as people write it", () => {
     "- `not this`",
   ];
   expect(definitionOfDone(lines.join("\r\n"))).toEqual(["a", "b", "c --flag"]);
-  expect(definitionOfDone("## 完成定义\n- `x`")).toEqual(["x"]);
+  for (const heading of ["## 完成定义", "##\u00a0Definition\u00a0of Done", "### 5. **Definition of done**"]) {
+    expect(definitionOfDone(`# Title\n${heading}\n- \`x\`\n## Next\n- \`y\``)).toEqual(["x"]);
+  }
 });
 
 it("never drops or replaces a pinned check", () => {

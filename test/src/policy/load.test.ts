@@ -3,7 +3,7 @@ import * as Result from "effect/Result";
 import { DEFAULT_POLICY } from "../../../services/Policy.ts";
 import { MERIS } from "../../../src/meris.ts";
 import { policyFrom } from "../../../src/policy/load.ts";
-import { parseChecks } from "../../../src/policy/parse.ts";
+import { parseChecks, parsePermissions } from "../../../src/policy/parse.ts";
 
 const load = (files, prefix = "") => policyFrom(new Map(Object.entries(files)), prefix);
 const policyOf = (files, prefix) => Result.getOrThrow(load(files, prefix)).policy;
@@ -19,6 +19,12 @@ describe("the policy", () => {
       loop: { ...DEFAULT_POLICY.loop, maxSteps: 5 },
       extra: { host: { a: 1 } },
     });
+  });
+
+  it("takes an action in any letter case", () => {
+    expect(parsePermissions({ bash: { "x*": "Deny" }, edit: "ASK" })).toEqual(
+      Result.succeed({ bash: { "x*": "deny" }, edit: "ask" }),
+    );
   });
 
   it("takes checks as a list or by name", () => {

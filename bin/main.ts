@@ -15,6 +15,8 @@ import { makeRedact } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
 import { askCommand, demoCommand, planCommand, runTaskCommand } from "./commands/agent.ts";
+import { batchCommands } from "./commands/batch.ts";
+import { clusterCommands } from "./commands/cluster.ts";
 import { sessionCommand } from "./commands/session.ts";
 import {
   configCommand,
@@ -26,9 +28,11 @@ import {
   versionCommand,
 } from "./commands/setup.ts";
 import { specCommand } from "./commands/spec.ts";
+import { tuiCommands } from "./commands/tui.ts";
 import { reportCommand, undoCommand, verifyCommand } from "./commands/verdict.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
+import { layerTelemetry } from "./wiring/telemetry.ts";
 
 const mouser = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
@@ -41,6 +45,9 @@ const mouser = Command.make("mouser").pipe(
     reportCommand,
     undoCommand,
     sessionCommand,
+    ...batchCommands,
+    ...tuiCommands,
+    ...clusterCommands,
     Command.make("mcp").pipe(
       Command.withDescription("The Model Context Protocol"),
       Command.withSubcommands([mcpListCommand]),
@@ -76,6 +83,7 @@ const explain = (cause: Cause.Cause<CommandError>): Effect.Effect<void> => {
 };
 
 const platform = Layer.mergeAll(
+  layerTelemetry,
   nodeSpawner,
   NodeFileSystem.layer,
   NodePath.layer,

@@ -1,7 +1,10 @@
 import * as Command from "effect/cli/Command";
+import * as Flag from "effect/cli/Flag";
 import {
   agentFlags,
+  countFlag,
   lazily,
+  listFlag,
   loopFlags,
   type Parsed,
   sessionFlags,
@@ -29,9 +32,20 @@ const runConfig = {
 };
 export type RunFlags = Partial<Parsed<typeof runConfig>>;
 
+const raceConfig = {
+  ...runConfig,
+  model: listFlag(
+    "model",
+    "PROVIDER/MODEL",
+    "The model (or set MOUSE_MODEL). Several take turns among the attempts",
+  ).pipe(Flag.withAlias("m")),
+  attempts: countFlag("attempts", "Race this many isolated attempts, and apply the first that is verified"),
+};
+export type RaceFlags = Partial<Parsed<typeof raceConfig>>;
+
 export const runTaskCommand = Command.make(
   "run",
-  runConfig,
+  raceConfig,
   lazily(async () => (await import("../handlers/run.ts")).run),
 ).pipe(
   Command.withDescription("Work on a task until the checks pass and the evidence is intact"),

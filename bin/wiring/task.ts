@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
+import { identity } from "effect/Function";
 import type * as Scope from "effect/Scope";
 import * as Struct from "effect/Struct";
 import { traceFile } from "../../layers/home.ts";
 import { openTrace } from "../../layers/trace/jsonl.ts";
 import type { ApproverService } from "../../services/Approver.ts";
 import { Engine } from "../../services/Engine.ts";
-import { Probe } from "../../services/Probe.ts";
+import { Probe, type ProbeService } from "../../services/Probe.ts";
 import type { SessionError, SessionHeader, SessionStatus, SessionsService } from "../../services/Sessions.ts";
 import { type Outcome, Trace } from "../../services/Trace.ts";
 import { UsageError } from "../../services/UsageError.ts";
@@ -33,6 +34,14 @@ export interface FrontEnd {
 
 export interface EndedRun extends LoopResult {
   readonly runId: string;
+}
+
+/** A folder that stands in for another, such as a worktree, and that no other run can reach. */
+export interface SideProject extends Project {
+  /** The project that keeps the sessions. */
+  readonly origin?: Project | undefined;
+  /** Rewrites the command of a check, which may name that project's folder. */
+  readonly relocate?: ((command: string) => string) | undefined;
 }
 
 export type TaskError = LoopError | WiringError | SessionError;
@@ -95,16 +104,16 @@ export const trackSession = Effect.fnUntraced(function* (
 
 /** Wires the layers that the flags ask for, and runs the loop. `onEnd` hears of an interrupted run too. */
 export const runTask = Effect.fnUntraced(function* (
-  project: Project,
+  project: SideProject,
   instruction: string,
   flags: RunFlags,
   frontEnd: FrontEnd & { readonly onEnd: (run: EndedRun) => Effect.Effect<void> },
 ): Effect.fn.Return<LoopResult, TaskError, Scope.Scope> {
   const { workspace } = project;
   const budget = yield* budgetFrom(flags);
-  const sessions = yield* openSessions(project);
+  const sessions = yield* openSessions(project.origin ?? project);
   const choice = yield* chooseSession(flags, sessions);
-  yield* lockWorkspace(project);
+  if (!project.origin) yield* lockWorkspace(project);
   const resumed = yield* unfinishedRun(project, choice);
   const model = yield* modelFrom(flags.model ?? resumed?.record.model, project);
   const log = resolve(flags.log ?? variable("MOUSE_HARNESS_LOG") ?? traceFile(workspace.root));
@@ -130,8 +139,11 @@ export const runTask = Effect.fnUntraced(function* (
   const trace = yield* openTrace(log);
   yield* Effect.addFinalizer(() => Effect.ignore(pruneRuns(workspace)));
 
+  const { relocate = identity } = project;
+  const runCheck: ProbeService["runCheck"] = (check, options) =>
+    probe.runCheck({ ...check, command: relocate(check.command) }, options);
   const services = Context.make(Engine, engine).pipe(
-    Context.add(Probe, probe),
+    Context.add(Probe, { ...probe, runCheck }),
     Context.add(Trace, trace),
     Context.add(Workspace, workspace),
   );

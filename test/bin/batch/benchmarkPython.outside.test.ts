@@ -1,0 +1,3 @@
+import { proveTasks } from "./proveTasks.ts";
+
+proveTasks("py-");

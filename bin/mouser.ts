@@ -5,5 +5,6 @@ const args = process.argv.slice(2);
 if (["--version", "-v", "version"].includes(args[0] ?? "") && args.length === 1) {
   import("./version.ts").then(({ versionLine }) => versionLine()).then(console.log);
 } else {
-  import("./main.ts").then(({ main }) => main(args));
+  const opensTui = args.length === 0 && process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
+  import("./main.ts").then(({ main }) => main(opensTui ? ["tui"] : args));
 }

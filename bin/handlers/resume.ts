@@ -5,6 +5,7 @@ import type { ResumeFlags } from "../commands/session.ts";
 import type { Ended } from "../exit.ts";
 import { printErr } from "../output.ts";
 import { openProject, openSessions } from "../wiring/project.ts";
+import { resumption } from "../wiring/request.ts";
 import type { TaskError } from "../wiring/task.ts";
 import { ask, plan } from "./ask.ts";
 import { runInTerminal } from "./run.ts";
@@ -13,15 +14,13 @@ export const resumeSession = Effect.fnUntraced(function* (
   flags: ResumeFlags,
 ): Effect.fn.Return<void, TaskError | Ended, Scope.Scope> {
   const project = yield* openProject(flags);
-  const { id, task, mode, status, model } = summariseSession(yield* (yield* openSessions(project)).read(flags.id));
-  if (status === "completed" && flags.task === "") {
+  const session = summariseSession(yield* (yield* openSessions(project)).read(flags.id));
+  const request = resumption(session, flags.task, flags);
+  if (request === undefined) {
     return yield* printErr(
-      `Session ${id} is already complete. To go on in it, add a message: mouser session resume ${id} "..."`,
+      `Session ${session.id} is already complete. To go on in it, add a message: mouser session resume ${session.id} "..."`,
     );
   }
-  const again = { ...flags, engine: "native", session: id, model: flags.model ?? model } as const;
-  const prompt = flags.task || task;
-  if (mode === "run") yield* runInTerminal(project, prompt, again);
-  else if (mode === "plan") yield* plan({ ...again, task: prompt });
-  else yield* ask({ ...again, task: prompt });
+  if (request.mode === "run") yield* runInTerminal(project, request.prompt, request.flags);
+  else yield* (request.mode === "plan" ? plan : ask)({ ...request.flags, task: request.prompt });
 }, Effect.scoped);

@@ -16,7 +16,7 @@ export const colouredDiff = (diff: string): string =>
   diff.replace(/^[-+@].*$/gm, (line) => paint(line[0] === "+" ? "green" : line[0] === "-" ? "red" : "cyan", line));
 
 /** What is approved must be what runs, so a control character is shown and not dropped. */
-const visible = (text: string): string =>
+export const visible = (text: string): string =>
   text
     .replaceAll("\r\n", "\n")
     .replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);

@@ -18,9 +18,9 @@ const ROUND_TITLES: Readonly<Record<RoundKind, string>> = {
   restore: "restore the evidence",
 };
 
-const PHASES: Readonly<Record<CheckPhase, string>> = { baseline: "baseline", check: "check", resit: "re-sit" };
+export const PHASES: Readonly<Record<CheckPhase, string>> = { baseline: "baseline", check: "check", resit: "re-sit" };
 
-const indented = (text: string): string => printable(text).replace(/^/gm, "  ");
+export const indented = (text: string): string => printable(text).replace(/^/gm, "  ");
 
 export const findingLine = ({ message, waivedBy }: Finding, style: typeof paint): string =>
   waivedBy
@@ -33,7 +33,7 @@ export interface ProgressOptions {
 }
 
 /** Shows the events of a run, a question or a verification as they happen. */
-export const showProgress = (screen: Screen, { detailed }: ProgressOptions): Observer => {
+export const showProgress = (screen: Pick<Screen, "line" | "status">, { detailed }: ProgressOptions): Observer => {
   const startedAt = Date.now();
   let [round, activity, tokens, said] = ["", "starting", NO_TOKENS, ""];
   const status = (): string =>

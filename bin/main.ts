@@ -14,6 +14,7 @@ import { nodeSpawner } from "../layers/workspace/local.ts";
 import { makeRedact } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
+import { botCommand } from "./bot/command.ts";
 import { askCommand, demoCommand, planCommand, runTaskCommand } from "./commands/agent.ts";
 import { batchCommands } from "./commands/batch.ts";
 import { clusterCommands } from "./commands/cluster.ts";
@@ -31,6 +32,7 @@ import { specCommand } from "./commands/spec.ts";
 import { tuiCommands } from "./commands/tui.ts";
 import { reportCommand, undoCommand, verifyCommand } from "./commands/verdict.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
+import { mcpServeCommand } from "./mcp/serveCommand.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
 import { layerTelemetry } from "./wiring/telemetry.ts";
 
@@ -50,8 +52,9 @@ const mouser = Command.make("mouser").pipe(
     ...clusterCommands,
     Command.make("mcp").pipe(
       Command.withDescription("The Model Context Protocol"),
-      Command.withSubcommands([mcpListCommand]),
+      Command.withSubcommands([mcpListCommand, mcpServeCommand]),
     ),
+    botCommand,
     initCommand,
     initHarnessCommand,
     trustCommand,
@@ -82,6 +85,10 @@ const explain = (cause: Cause.Cause<CommandError>): Effect.Effect<void> => {
   return printErr(`mouser: ${printable(makeRedact(process.env)(message))}`);
 };
 
+// `mouser bot` keeps mira-harness's exit codes, in which 2 means the stop switch.
+const isBotUsageError = (error: CommandError): boolean =>
+  error._tag === "ShowHelp" && error.errors.length > 0 && error.commandPath[1] === "bot";
+
 const platform = Layer.mergeAll(
   layerTelemetry,
   nodeSpawner,
@@ -95,6 +102,7 @@ const platform = Layer.mergeAll(
 
 export const main = (args: ReadonlyArray<string>): void => {
   const fiber = Command.runWith(mouser, { version: MOUSE_VERSION })(args).pipe(
+    Effect.mapError((error) => (isBotUsageError(error) ? new Ended({ ending: "error" }) : error)),
     Effect.provide(platform),
     Effect.tapCause(explain),
     Effect.runFork,

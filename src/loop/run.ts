@@ -23,6 +23,10 @@ import { observeWork } from "./work.ts";
 export interface LoopOptions extends StartOptions {
   /** Goes on from a stored state, whose snapshots the probe must have. */
   readonly resume?: RunState | undefined;
+  /** Goes on from a state that `onStep` was given, as if nothing had come between: what was spent stays spent. */
+  readonly takeOver?: RunState | undefined;
+  /** Given the state after the baseline and after each round that does not end the run. Its failure ends the run. */
+  readonly onStep?: ((state: RunState) => Effect.Effect<void, ProbeError | TraceError>) | undefined;
   readonly onEvent?: Observer | undefined;
   readonly onRound?: ((round: RoundRecord) => Effect.Effect<void>) | undefined;
   /** Asked after two or more rounds without progress. It may name another model for the next. */
@@ -80,17 +84,19 @@ export const runCompletionLoop = Effect.fn("mouser.run")(function* (
 ): Effect.fn.Return<LoopResult, LoopError, Engine | Probe | Trace> {
   const probe = yield* Probe;
   const outer = yield* Progress;
-  const startedAt = (yield* Clock.currentTimeMillis) - (options.resume?.elapsedMs ?? 0);
+  const earlier = options.resume ? resumeRun(options.resume, options) : options.takeOver;
+  const startedAt = (yield* Clock.currentTimeMillis) - (earlier?.elapsedMs ?? 0);
   const elapsed = Effect.map(Clock.currentTimeMillis, (now) => now - startedAt);
   const timed = (state: RunState): Effect.Effect<RunState> =>
     Effect.map(elapsed, (elapsedMs) => ({ ...state, elapsedMs }));
   let latest: RunState | undefined;
 
   const work = Effect.gen(function* () {
-    const pinned = options.resume ? yield* noteState(resumeRun(options.resume, options)) : yield* pinRun(options);
+    const pinned = earlier ? yield* noteState(earlier) : yield* pinRun(options);
     const rounds = Effect.gen(function* () {
-      let state = options.resume ? pinned : yield* takeBaseline(pinned);
+      let state = earlier ? pinned : yield* takeBaseline(pinned);
       while (state.conclusion === null) {
+        if (options.onStep && state !== earlier) yield* options.onStep(yield* timed(state));
         const model = (state.idleRounds >= ESCALATE_AFTER && options.escalate?.(state.idleRounds)) || state.model;
         if (model !== state.model)
           yield* notice("info", `Switching to ${model} after ${state.idleRounds} rounds without progress.`);

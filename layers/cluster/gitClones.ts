@@ -86,7 +86,7 @@ const openClone = Effect.fnUntraced(function* (
       joinNul(changes.filter(({ after }) => gone === (after === null)).map(({ path }) => path));
     yield* workspace.writeFile(`${own}/deleted`, paths(true));
     yield* workspace.writeFile(`${own}/written`, paths(false));
-    const id = toText(yield* git(COMMIT, [head, message])).trim();
+    const id = toText(yield* git(COMMIT, [head], message)).trim();
     return { commit: id, pack: yield* commits.pack([id], [head]) };
   });
 

@@ -40,13 +40,13 @@ export const PUSH = `${CREATE_BRANCH} -- "$url" "$1:refs/heads/$2"`;
 export const SUBMODULES = String.raw`
 kept ls-tree -r -z "$1" | tr '\0\n' '\n\0' | LC_ALL=C sed -n 's/^160000 commit [0-9a-f]*.//p' | tr '\0\n' '\n\0'`;
 
-/** Takes the starting commit and the message, and reads the paths from two files. It prints the new commit. */
+/** Takes the starting commit, reads the message, and finds the paths in two files. It prints the new commit. */
 export const COMMIT = `${IDENTITY}
 export GIT_WORK_TREE="$work"
 kept read-tree "$1"
 kept update-index -z --force-remove --stdin < "$own/deleted"
-kept update-index -z --add --replace --stdin < "$own/written"
-printf '%s' "$2" | kept commit-tree -p "$1" "$(kept write-tree)"`;
+kept update-index -z --add --remove --replace --stdin < "$own/written"
+kept commit-tree -p "$1" "$(kept write-tree)"`;
 
 /** Takes the commit, the starting commit and the file. */
 export const BUNDLE = `

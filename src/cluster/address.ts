@@ -19,7 +19,8 @@ export const repositoryProblem = (repo: string): string | undefined => {
   if (!SCHEMES.includes(protocol)) return "its scheme must be https, http, ssh, git or file";
   // A token is often given as the user's name, or in the query.
   if (password !== "" || (username !== "" && protocol !== "ssh:")) return CREDENTIALS;
-  return protocol !== "file:" && /[?#]/.test(repo) ? CREDENTIALS : undefined;
+  // A password with a slash in it parses as a port and a path.
+  return protocol !== "file:" && /[?#]|:\d*\/[^/].*@/.test(repo.slice(protocol.length)) ? CREDENTIALS : undefined;
 };
 
 // The rules of `git check-ref-format --branch`.

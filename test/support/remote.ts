@@ -1,9 +1,9 @@
 import { scratch } from "./scratch.ts";
 
-/** Its one check passes once `answer.txt` says 42. */
+/** Its one check passes once `count.txt` says 42. */
 export const PROJECT = {
-  ".mouse/policy.json": JSON.stringify({ verify: { checks: [{ name: "answer", command: "grep -qx 42 answer.txt" }] } }),
-  "answer.txt": "0\n",
+  ".mouse/policy.json": JSON.stringify({ verify: { checks: [{ name: "answer", command: "grep -qx 42 count.txt" }] } }),
+  "count.txt": "0\n",
 };
 
 export const DONE = "MOUSE_AUDIT\n- [done] R1: the check passes\nEND_MOUSE_AUDIT";

@@ -11,7 +11,7 @@ beforeAll(async () => {
 });
 afterAll(() => postgres.remove());
 
-const SOLVE = "echo 42 > answer.txt";
+const SOLVE = "echo 42 > count.txt";
 
 it("queues a run before any worker is there, then pushes it, lists it and shows its trace", async () => {
   const { repo, command, startWorker, ended } = await openCluster(postgres, (body) => runs(body, SOLVE));
@@ -23,7 +23,7 @@ it("queues a run before any worker is there, then pushes it, lists it and shows 
   const worker = await startWorker("a");
   const commit = (await ended(id)).commit;
   expect(repo.git(`rev-parse mouser/${id}`)).toBe(commit);
-  expect(repo.git(`diff --name-only main ${commit}`)).toBe("answer.txt");
+  expect(repo.git(`diff --name-only main ${commit}`)).toBe("count.txt");
   expect(JSON.parse((await command("runs", "--format", "json", "list")).stdout)).toMatchObject([
     { id, state: "satisfied", worker: "a", attempts: 1, branch: `mouser/${id}` },
   ]);
@@ -82,10 +82,10 @@ it("cancels a queued run and a running one, whose command is stopped", async () 
 });
 
 it("keeps keys out of the database, and its password from logs, checks and the agent", async () => {
-  const spy = 'env; ps -o args= -p "$PPID"';
+  const spy = 'env; ps -o args= -p "$(cat "$SCRATCH/pid")"';
   const check = {
     name: "answer",
-    command: `{ ${spy}; } > "$SCRATCH/check"; echo "$OPENAI_API_KEY"; grep -qx 42 answer.txt`,
+    command: `{ ${spy}; } > "$SCRATCH/check"; echo "$OPENAI_API_KEY"; grep -qx 42 count.txt`,
   };
   const files = {
     ...PROJECT,
@@ -101,6 +101,7 @@ it("keeps keys out of the database, and its password from logs, checks and the a
     files,
   );
   const worker = await cluster.startWorker("a");
+  cluster.repo.write({ "../pid": `${worker.child.pid}` });
   const waited = await cluster.submitAndWait(`Find the answer with ${KEY}`);
   expect(waited.exit).toBe(0);
 

@@ -14,7 +14,7 @@ const ofType = (trace, wanted) => trace.filter(({ type }) => type === wanted);
 
 /** The first round leaves a file and a red check. The second passes. */
 const twoRounds = (body, before = ":") =>
-  runs(body, isFixRound(body) ? `${before}; echo 42 > answer.txt` : 'echo "$WORKER" >> first-round.txt');
+  runs(body, isFixRound(body) ? `${before}; echo 42 > count.txt` : 'echo "$WORKER" >> first-round.txt');
 
 const HOLD_ON_A =
   'if [ "$WORKER" = a ]; then echo lost > lost.txt; touch "$SCRATCH/held"; while [ ! -e "$SCRATCH/go" ]; do sleep 0.1; done; fi';
@@ -52,7 +52,7 @@ it("finishes 100 runs on three workers while one is killed: none lost, none deli
   expect(repo.branches()).toEqual(results.map(({ id }) => `mouser/${id}`).sort());
   for (const { branch, commit } of results) {
     expect(repo.git(`reflog show --format=%H ${branch}`)).toBe(commit);
-    expect(repo.git(`show ${commit}:answer.txt ${commit}:first-round.txt`)).toMatch(/^42\n[abc]$/);
+    expect(repo.git(`show ${commit}:count.txt ${commit}:first-round.txt`)).toMatch(/^42\n[abc]$/);
   }
   const records = (type) =>
     database.query(`SELECT count(*) FROM mouser_traces WHERE record::json->>'type' = '${type}'`);
@@ -78,7 +78,7 @@ it("hands a run on when its worker is told to stop", async () => {
   await startWorker("b");
   const { outcome, commit, trace } = await ended(id);
   expect(outcome).toBe("satisfied");
-  expect(repo.git(`diff --name-only main ${commit}`)).toBe("answer.txt\nfirst-round.txt");
+  expect(repo.git(`diff --name-only main ${commit}`)).toBe("count.txt\nfirst-round.txt");
   expect(ofType(trace, "mouse.round").map(({ kind }) => kind)).toEqual(["task", "fix"]);
 });
 
@@ -92,7 +92,7 @@ it("takes nothing from a frozen worker that wakes after its run has moved on", a
   const { commit } = await ended(id);
   await eventually(() => expect(a.output.stderr).toMatch(new RegExp(`${id} (?:was left|satisfied)`)));
   expect(repo.git(`reflog show --format=%H mouser/${id}`)).toBe(commit);
-  expect(repo.git(`diff --name-only main ${commit}`)).toBe("answer.txt\nfirst-round.txt");
+  expect(repo.git(`diff --name-only main ${commit}`)).toBe("count.txt\nfirst-round.txt");
   expect(ofType((await show(id)).trace, "mouse.done")).toHaveLength(1);
 });
 

@@ -3,8 +3,8 @@ import { Tokens } from "./Tokens.ts";
 import { Outcome } from "./Trace.ts";
 
 export class ClusterError extends Schema.TaggedError<ClusterError>()("ClusterError", {
-  /** `Database` may pass by itself. `Version` is data that this Mouser cannot read. */
-  reason: Schema.Literals(["Database", "Version", "Repository"]),
+  /** `Database` and `Repository` may pass by themselves. `Version` is data that this Mouser cannot read. */
+  reason: Schema.Literals(["Database", "Version", "Repository", "BranchExists"]),
   message: Schema.String,
 }) {}
 

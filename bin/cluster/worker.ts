@@ -14,6 +14,11 @@ import type { CommandError } from "../exit.ts";
 import { chooseEngine, type EngineName, openEngine } from "../wiring/engine.ts";
 import { withDatabase } from "./connect.ts";
 
+// OpenCode installs these for the plugins of a repository that has any.
+const OPENCODE_INSTALLS = ["package.json", "package-lock.json", "bun.lock", ".gitignore"].map(
+  (name) => `.opencode/${name}`,
+);
+
 /** The engine as `mouser run` wires it with no terminal. A repository's `.env` has no say in a worker's models. */
 const engineFor =
   (name: EngineName, flags: WorkerFlags): WorkerSettings["engine"] =>
@@ -48,7 +53,10 @@ export const worker = (flags: WorkerFlags): Effect.Effect<void, CommandError> =>
       const model = flags.model ?? defaultModel({ env: process.env });
       // A worker without its key would fail every run in the queue.
       if (model !== undefined && engine === "native") yield* resolveRoute(model, { env: process.env });
-      yield* Layer.build(layerWorker({ database, name, concurrency, model, engine: engineFor(engine, flags) }));
+      const ownPaths = engine === "opencode" ? OPENCODE_INSTALLS : [];
+      yield* Layer.build(
+        layerWorker({ database, name, concurrency, model, ownPaths, engine: engineFor(engine, flags) }),
+      );
       yield* Effect.logInfo(`${name} is ready for ${plural(concurrency, "run")} at a time from ${label}`);
       return yield* Effect.never;
     }, Effect.scoped),

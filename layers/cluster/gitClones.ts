@@ -28,6 +28,8 @@ export interface GitClonesOptions {
   readonly env?: Environment | undefined;
   /** Variables whose keys are masked too, though no command gets them. */
   readonly mask?: Environment | undefined;
+  /** Files, from the top of a clone, that the engine writes for itself. They are never the agent's work. */
+  readonly ownPaths?: ReadonlyArray<string> | undefined;
 }
 
 const GIT_MINUTES = 20;
@@ -35,10 +37,11 @@ const GIT_MINUTES = 20;
 const failing =
   (what: string) =>
   <A, R>(step: Effect.Effect<A, { readonly message: string }, R>): Effect.Effect<A, ClusterError, R> =>
-    Effect.mapError(step, ({ message }) => {
-      const cause = message.includes("(stale info)") ? "that branch exists already" : withoutCredentials(message);
-      return new ClusterError({ reason: "Repository", message: `cannot ${what}: ${cause}` });
-    });
+    Effect.mapError(step, ({ message }) =>
+      message.includes("(stale info)")
+        ? new ClusterError({ reason: "BranchExists", message: `cannot ${what}: that branch exists already` })
+        : new ClusterError({ reason: "Repository", message: `cannot ${what}: ${withoutCredentials(message)}` }),
+    );
 
 // Some tools take a project's name from its folder.
 const folderName = (repo: string): string => /(\w[\w.-]{0,99}?)(?:\/?\.git)?\/*$/.exec(repo)?.[1] ?? "repo";
@@ -67,7 +70,7 @@ const openClone = Effect.fnUntraced(function* (
       orElse: () => new WorkspaceError({ reason: "Io", message: `git took over ${GIT_MINUTES} minutes` }),
     });
   const head = toText(yield* git(CLONE, [job.ref ?? "", pinnedHead])).trim();
-  const probe = yield* gitProbe(workspace);
+  const probe = yield* gitProbe(workspace, { ownPaths: options.ownPaths?.map((path) => `${workspace.root}/${path}`) });
 
   const repository = { top: probe.top, prefix: probe.prefix, head, isGit: true };
   const store = { workspace, repository, folder: yield* runFolder(workspace, probe.runId) };

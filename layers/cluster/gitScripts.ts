@@ -5,7 +5,7 @@
 export const PRELUDE = `
 set -e
 work=$1; own=$2; url=$3; shift 3
-export GIT_TERMINAL_PROMPT=0
+export GIT_TERMINAL_PROMPT=0 LANGUAGE=en
 cd "$work"
 kept() { git --git-dir="$own" "$@"; }
 `;

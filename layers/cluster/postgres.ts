@@ -22,7 +22,7 @@ import type { UsageError } from "../../services/UsageError.ts";
 import type { WorkerSettings } from "../../src/cluster/work.ts";
 import { layerRunWorker } from "../../src/cluster/workflow.ts";
 import { type DatabaseOptions, explainingFailure, layerDatabase, parseDatabase } from "./database.ts";
-import { layerGitClones } from "./gitClones.ts";
+import { type GitClonesOptions, layerGitClones } from "./gitClones.ts";
 import { withholding } from "./password.ts";
 import { layerSqlJobStore } from "./sqlStore.ts";
 
@@ -73,7 +73,7 @@ export const layerClient = (
     ),
   );
 
-export interface WorkerOptions extends Omit<WorkerSettings, "name"> {
+export interface WorkerOptions extends Omit<WorkerSettings, "name">, Pick<GitClonesOptions, "ownPaths"> {
   readonly database: DatabaseOptions;
   /** The default is the host's name and the process id. */
   readonly name?: string | undefined;
@@ -90,6 +90,7 @@ export const layerWorker = ({
   database: options,
   name = defaultWorkerName(),
   concurrency = DEFAULT_CONCURRENCY,
+  ownPaths,
   ...settings
 }: WorkerOptions): Layer.Layer<never, ClusterError | UsageError> =>
   Layer.unwrap(
@@ -106,7 +107,10 @@ export const layerWorker = ({
           layerMember(Option.some(crypto.randomUUID())),
           Layer.provide(PersistedQueue.layer, queue),
           layerSqlJobStore(database),
-          layerGitClones(withholding(process.env, database.password && Redacted.value(database.password))),
+          layerGitClones({
+            ...withholding(process.env, database.password && Redacted.value(database.password)),
+            ownPaths,
+          }),
         ]),
         Layer.provide(layerDatabase(database)),
         explainingFailure(database),

@@ -30,7 +30,11 @@ const notDelivered = (result: JobResult, why: string): JobResult => ({
 const retrying =
   (times: number) =>
   <A, R>(call: Effect.Effect<A, ClusterError, R>): Effect.Effect<A, ClusterError, R> =>
-    Effect.retry(call, { times, schedule: Schedule.exponential("1 second") });
+    Effect.retry(call, {
+      times,
+      while: ({ reason }) => reason === "Repository",
+      schedule: Schedule.exponential("1 second"),
+    });
 const briefly = retrying(2);
 const persistently = retrying(5);
 

@@ -48,7 +48,10 @@ const lineLogger = (redact: Connection["redact"]): Logger.Logger<unknown, void> 
   const warned = new Set<string>();
   return Logger.make(({ message, cause, logLevel, date }) => {
     const parts = [...[message].flat(), ...Cause.prettyErrors(cause).slice(0, 1)];
-    const text = parts.map((part) => (part instanceof Error ? part.message : String(part))).join(": ");
+    const text = parts
+      .map((part) => (part instanceof Error ? part.message : String(part)))
+      .filter(Boolean)
+      .join(": ");
     const line = oneLine(printable(redact(text)), 500);
     if (warned.has(line) || line === "") return;
     if (logLevel !== "Info") {

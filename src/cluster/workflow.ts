@@ -52,8 +52,8 @@ const takeRuns = Effect.fnUntraced(function* (worker: WorkerSettings): Effect.fn
     attemptRun(id, worker, attempts - 1).pipe(
       Effect.catchTag("ClusterError", ({ message }) => Effect.succeed(resultOf("error", message))),
       Effect.tap((value) => DurableDeferred.succeed(Delivered, { token, value })),
-      Effect.tap(({ outcome, delivery }) =>
-        Effect.logInfo(`${id} ${outcome}${delivery ? ` on ${delivery.branch}` : ""}`),
+      Effect.tap(({ outcome, delivery, reason }) =>
+        Effect.logInfo(`${id} ${outcome}${delivery ? ` on ${delivery.branch}` : ""}: ${reason}`),
       ),
       Effect.tapError(() => Effect.logWarning(`${id} was left to the worker that has taken it over`)),
     ),

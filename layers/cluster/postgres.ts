@@ -27,7 +27,9 @@ import { withholding } from "./password.ts";
 import { layerSqlJobStore } from "./sqlStore.ts";
 
 // A dead worker's runs move on after this long. Less would take runs from a worker that has only stalled.
-const LOCK_EXPIRATION = "8 seconds";
+const RUN_LOCK_EXPIRATION = "5 seconds";
+// A worker drops its shards if one refresh takes a third of this. They only queue runs and record results.
+const SHARD_LOCK_EXPIRATION = "8 seconds";
 const POLL_INTERVAL = "250 millis";
 const TABLES = { prefix: "mouser_cluster" };
 
@@ -44,7 +46,7 @@ const layerMember = (
       NodeCrypto.layerDigest,
       ShardingConfig.layer({
         runnerAddress: Option.map(name, (host) => RunnerAddress.make(host, 0)),
-        shardLockExpiration: LOCK_EXPIRATION,
+        shardLockExpiration: SHARD_LOCK_EXPIRATION,
         refreshAssignmentsInterval: "1 second",
         entityMessagePollInterval: POLL_INTERVAL,
         entityTerminationTimeout: "2 seconds",
@@ -99,7 +101,7 @@ export const layerWorker = ({
         tableName: "mouser_queue",
         pollInterval: POLL_INTERVAL,
         lockRefreshInterval: "1 second",
-        lockExpiration: LOCK_EXPIRATION,
+        lockExpiration: RUN_LOCK_EXPIRATION,
       });
       return layerRunWorker({ ...settings, name }, concurrency).pipe(
         Layer.provide([

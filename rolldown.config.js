@@ -1,11 +1,31 @@
 import { defineConfig } from "rolldown";
 import { vsix } from "./bin/vscode/vsix.js";
 
-const command = { input: { mouser: "bin/mouser.ts" }, platform: "node", external: ["@vscode/ripgrep"] };
+const command = { platform: "node", external: ["@vscode/ripgrep"], checks: { emptyImportMeta: false } };
+
+// CommonJS starts sooner than ES modules, which also load all that Node's own modules export lazily.
+const chunked = (dir) => ({
+  dir,
+  format: "cjs",
+  dynamicImportInCjs: false,
+  entryFileNames: "[name].cjs",
+  chunkFileNames: "chunks/[name]-[hash].cjs",
+  minify: true,
+});
+
+const everydayApart = {
+  name: "everyday-apart",
+  resolveId: (id) => (id === "./everyday.ts" ? { id: "./everyday/everyday.cjs", external: true } : null),
+};
 
 export default defineConfig([
-  { ...command, output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", minify: true } },
-  { ...command, output: { file: "dist/mouser-standalone.mjs", codeSplitting: false, minify: true } },
+  { ...command, input: "bin/mouser.ts", plugins: [everydayApart], output: chunked("dist") },
+  { ...command, input: "bin/everyday.ts", output: chunked("dist/everyday") },
+  {
+    ...command,
+    input: "bin/mouser.ts",
+    output: { file: "dist/mouser-standalone.mjs", codeSplitting: false, minify: true },
+  },
   {
     input: "bin/vscode/extension.ts",
     platform: "node",

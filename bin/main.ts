@@ -11,58 +11,15 @@ import * as GlobalFlag from "effect/cli/GlobalFlag";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { nodeSpawner } from "../layers/workspace/local.ts";
-import { makeRedact } from "../src/secrets.ts";
+import { makeRedact, withoutCredentials } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
-import { botCommand } from "./bot/command.ts";
-import { askCommand, demoCommand, planCommand, runTaskCommand } from "./commands/agent.ts";
-import { batchCommands } from "./commands/batch.ts";
-import { clusterCommands } from "./commands/cluster.ts";
-import { sessionCommand } from "./commands/session.ts";
-import {
-  configCommand,
-  doctorCommand,
-  initCommand,
-  initHarnessCommand,
-  mcpListCommand,
-  trustCommand,
-  versionCommand,
-} from "./commands/setup.ts";
-import { specCommand } from "./commands/spec.ts";
-import { tuiCommands } from "./commands/tui.ts";
-import { reportCommand, undoCommand, verifyCommand } from "./commands/verdict.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
-import { mcpServeCommand } from "./mcp/serveCommand.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
 import { layerTelemetry } from "./wiring/telemetry.ts";
 
-const mouser = Command.make("mouser").pipe(
+export const mouserCommand = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
-  Command.withSubcommands([
-    runTaskCommand,
-    askCommand,
-    planCommand,
-    specCommand,
-    verifyCommand,
-    reportCommand,
-    undoCommand,
-    sessionCommand,
-    ...batchCommands,
-    ...tuiCommands,
-    ...clusterCommands,
-    Command.make("mcp").pipe(
-      Command.withDescription("The Model Context Protocol"),
-      Command.withSubcommands([mcpListCommand, mcpServeCommand]),
-    ),
-    botCommand,
-    initCommand,
-    initHarnessCommand,
-    trustCommand,
-    configCommand,
-    doctorCommand,
-    demoCommand,
-    versionCommand,
-  ]),
 );
 
 // A usage error belongs on standard error, without the whole help text.
@@ -71,7 +28,7 @@ const presenter: CliOutput.Presenter = {
     event._tag === "InvalidInvocation"
       ? printErr(
           [
-            ...event.errors.map((error) => `mouser: ${printable(error.message)}`),
+            ...event.errors.map((error) => `mouser: ${printable(withoutCredentials(error.message))}`),
             `See: ${event.commandPath.join(" ")} --help`,
           ].join("\n"),
         )
@@ -100,7 +57,11 @@ const platform = Layer.mergeAll(
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Completions] }),
 );
 
-export const main = (args: ReadonlyArray<string>): void => {
+/** Runs the command line, turns signals into interruption, and exits with the code for how it ended. */
+export const runMain = <Input>(
+  mouser: Command.Command<"mouser", Input, object, CommandError, Command.Environment>,
+  args: ReadonlyArray<string>,
+): void => {
   const fiber = Command.runWith(mouser, { version: MOUSE_VERSION })(args).pipe(
     Effect.mapError((error) => (isBotUsageError(error) ? new Ended({ ending: "error" }) : error)),
     Effect.provide(platform),

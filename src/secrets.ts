@@ -18,3 +18,6 @@ export const makeRedact = (
     .filter((value) => value.length >= SHORTEST_SECRET);
   return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, "[redacted]"), text);
 };
+
+/** Drops the login from each address in a text, as a message may repeat one that holds a password. */
+export const withoutCredentials = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");

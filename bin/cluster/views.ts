@@ -2,14 +2,11 @@ import type { JobStatus } from "../../services/JobStore.ts";
 import type { TraceRecord } from "../../services/Trace.ts";
 import type { EndedJob } from "../../src/cluster/runs.ts";
 import { formatUsage } from "../../src/report/format.ts";
-import { splitLines } from "../../src/text/bytes.ts";
 import { oneLine, plural } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
+import { section } from "../views/summary.ts";
 
 export const stateOf = ({ result, worker }: JobStatus): string => result?.outcome ?? (worker ? "running" : "queued");
-
-const section = (title: string, texts: ReadonlyArray<string>): ReadonlyArray<string> =>
-  texts.flatMap(splitLines).map((line, index) => `  ${(index === 0 ? title : "").padEnd(10)}${line}`);
 
 const timeOf = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
 

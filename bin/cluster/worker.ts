@@ -12,12 +12,8 @@ import { plural } from "../../src/text/clip.ts";
 import type { WorkerFlags } from "../commands/cluster.ts";
 import type { CommandError } from "../exit.ts";
 import { chooseEngine, type EngineName, openEngine } from "../wiring/engine.ts";
+import { OPENCODE_INSTALLS } from "../wiring/task.ts";
 import { withDatabase } from "./connect.ts";
-
-// OpenCode installs these for the plugins of a repository that has any.
-const OPENCODE_INSTALLS = ["package.json", "package-lock.json", "bun.lock", ".gitignore"].map(
-  (name) => `.opencode/${name}`,
-);
 
 /** The engine as `mouser run` wires it with no terminal. A repository's `.env` has no say in a worker's models. */
 const engineFor =

@@ -12,7 +12,7 @@ import type { BenchmarkListFlags } from "../commands/batch.ts";
 import { printOut } from "../output.ts";
 import { table } from "../views/table.ts";
 import { openProject, type Project } from "../wiring/project.ts";
-import { readTextFile } from "../wiring/textFile.ts";
+import { readNamedFile } from "../wiring/textFile.ts";
 
 /** The tasks of `--file`, or else the project's own, or else the bundled ones. */
 export const chooseTasks = Effect.fnUntraced(function* (
@@ -25,7 +25,7 @@ export const chooseTasks = Effect.fnUntraced(function* (
     source === undefined
       ? BUNDLED_TASKS
       : yield* Effect.mapError(
-          Effect.fromResult(parseBenchmark(yield* readTextFile(source))),
+          Effect.fromResult(parseBenchmark(yield* readNamedFile(source))),
           (problem) => new UsageError({ message: `${source}: ${problem}` }),
         );
   const chosen = all.filter(({ id }) => id.startsWith(filter));

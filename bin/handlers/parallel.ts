@@ -19,7 +19,7 @@ import { endOfJobs } from "../wiring/jobsEnding.ts";
 import { openProbe, openProject, type Project } from "../wiring/project.ts";
 import { askQuestion } from "../wiring/question.ts";
 import type { TaskError } from "../wiring/task.ts";
-import { readTextFile } from "../wiring/textFile.ts";
+import { readNamedFile } from "../wiring/textFile.ts";
 
 /** Carries out one task, and hands its report to `settle` however it ends. */
 type Job = (
@@ -33,7 +33,7 @@ const tasksFrom = Effect.fnUntraced(function* ({
 }: ParallelFlags): Effect.fn.Return<ReadonlyArray<string>, UsageError> {
   const blank = tasks.findIndex((task) => task.trim() === "");
   if (blank >= 0) return yield* new UsageError({ message: `task ${blank + 1} is empty` });
-  const all = [...tasks.map((task) => task.trim()), ...(file ? parseTaskList(yield* readTextFile(file)) : [])];
+  const all = [...tasks.map((task) => task.trim()), ...(file ? parseTaskList(yield* readNamedFile(file)) : [])];
   if (all.length > 0) return all;
   return yield* new UsageError({
     message: file

@@ -9,6 +9,7 @@ import {
 } from "../../src/report/format.ts";
 import { verificationReason } from "../../src/report/verification.ts";
 import { isResumable } from "../../src/runs/store.ts";
+import { splitLines } from "../../src/text/bytes.ts";
 import { oneLine, plural } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import type { Verdict } from "../../src/verdict/judge.ts";
@@ -23,8 +24,8 @@ type Painter = ReturnType<typeof painter>;
 
 const FILES_SHOWN = 12;
 
-const section = (title: string, lines: ReadonlyArray<string>): ReadonlyArray<string> =>
-  lines.flatMap((text) => text.split("\n")).map((line, index) => `  ${(index === 0 ? title : "").padEnd(10)}${line}`);
+export const section = (title: string, lines: ReadonlyArray<string>): ReadonlyArray<string> =>
+  lines.flatMap(splitLines).map((line, index) => `  ${(index === 0 ? title : "").padEnd(10)}${line}`);
 
 const headline = (ending: Ending, reason: string, style: Painter): string =>
   `${style(["bold", ending === "satisfied" ? "green" : ending === "blocked" ? "red" : "yellow"], ending)}: ${printable(reason)}`;

@@ -1,15 +1,13 @@
-import { readFileSync } from "node:fs";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { io } from "../../layers/workspace/localFiles.ts";
 import type { Policy } from "../../services/Policy.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import type { BudgetOverrides } from "../../src/loop/budget.ts";
 import { defaultModel } from "../../src/model/route.ts";
-import { toText } from "../../src/text/bytes.ts";
 import type { TaskFlags } from "../commands/agent.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "./project.ts";
+import { readNamedFile } from "./textFile.ts";
 
 const Seconds = Schema.FiniteFromString.pipe(Schema.decodeTo(Schema.Int.check(Schema.isGreaterThanOrEqualTo(1))));
 
@@ -51,23 +49,14 @@ export const modelFrom = (named: string | undefined, { environment }: Project): 
     () => new UsageError({ message: "no model was named. Pass --model provider/model, or set MOUSE_MODEL." }),
   );
 
-/** Above what a model's window holds. */
-const LONGEST_TASK_BYTES = 8 * 1024 * 1024;
-
 /** The task from the command line or a file. It may be empty. */
 export const taskFrom = Effect.fnUntraced(function* ({
   task = "",
   instructionFile: file,
 }: TaskFlags): Effect.fn.Return<string, UsageError> {
-  const refusal = (problem: string): UsageError =>
-    new UsageError({ message: `--instruction-file ${file}: ${problem}` });
   if (file === undefined) return task.trim();
-  if (task !== "") return yield* refusal("give the task either as text or as a file, not both");
-  const bytes = yield* Effect.mapError(
-    io(() => readFileSync(file === "-" ? 0 : file)),
-    ({ message }) => refusal(message),
-  );
-  if (bytes.length > LONGEST_TASK_BYTES) return yield* refusal("it is over 8 MiB");
-  if (bytes.includes(0)) return yield* refusal("it is not UTF-8 text");
-  return toText(bytes).replaceAll("\r\n", "\n").trim() || (yield* refusal("it is empty"));
+  if (task !== "")
+    return yield* new UsageError({ message: "give the task either as text or with --instruction-file, not both" });
+  const text = (yield* readNamedFile(file)).replaceAll("\r\n", "\n").trim();
+  return text || (yield* new UsageError({ message: `${file}: it is empty` }));
 });

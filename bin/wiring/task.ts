@@ -47,9 +47,12 @@ export interface SideProject extends Project {
 export type TaskError = LoopError | WiringError | SessionError;
 
 // OpenCode installs these for the plugins of a repository that has any.
-const OPENCODE_INSTALLS = ["package.json", "package-lock.json", "bun.lock", ".gitignore"].map(
-  (name) => `.opencode/${name}`,
-);
+export const OPENCODE_INSTALLS: ReadonlyArray<string> = [
+  "package.json",
+  "package-lock.json",
+  "bun.lock",
+  ".gitignore",
+].map((name) => `.opencode/${name}`);
 
 /** The run that a session left unfinished. Going on from any other baseline would forgive what it had done. */
 const unfinishedRun = Effect.fnUntraced(function* (

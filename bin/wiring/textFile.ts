@@ -8,7 +8,7 @@ import { toText } from "../../src/text/bytes.ts";
 const LONGEST_BYTES = 64 * 1024 * 1024;
 
 /** A text file that the user names, or standard input for `-`. */
-export const readTextFile = Effect.fnUntraced(function* (file: string): Effect.fn.Return<string, UsageError> {
+export const readNamedFile = Effect.fnUntraced(function* (file: string): Effect.fn.Return<string, UsageError> {
   const refusal = (problem: string): UsageError => new UsageError({ message: `${file}: ${problem}` });
   const bytes = yield* Effect.mapError(
     io(() => readFileSync(file === "-" ? 0 : file)),

@@ -27,6 +27,3 @@ export const repositoryProblem = (repo: string): string | undefined => {
 const NOT_IN_A_BRANCH = /^$|^HEAD$|^@$|^[-/.]|[/.]$|\/[/.]|\.\.|@\{|\.lock(?:\/|$)|[\p{Cc} ~^:?*[\\]/u;
 
 export const isBranchName = (name: string): boolean => !NOT_IN_A_BRANCH.test(name);
-
-/** Git may repeat an address that a worker's own settings have filled in. */
-export const withoutCredentials = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");

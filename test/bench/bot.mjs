@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import { fileURLToPath } from "node:url";
 
-const BIN = fileURLToPath(new URL("../../dist/mouser.js", import.meta.url));
+const BIN = fileURLToPath(new URL("../../dist/mouser.cjs", import.meta.url));
 const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 100_000, 1_000_000];
 const PROBES = 200;
 const CATEGORIES = ["core", "skills", "generation", "wallet", "menus"];

@@ -7,7 +7,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { rgPath } from "@vscode/ripgrep";
 
-export const MOUSER = [process.execPath, fileURLToPath(new URL("../../dist/mouser.js", import.meta.url))];
+export const MOUSER = [process.execPath, fileURLToPath(new URL("../../dist/mouser.cjs", import.meta.url))];
 
 export const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "mouser-bench-")));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 
 /** The built command. `npm run build` makes it. */
-export const BIN = fileURLToPath(new URL("../../dist/mouser.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../../dist/mouser.cjs", import.meta.url));
 
 /** Starts the built command in a scratch folder, with that folder's environment and no other. */
 export const startMouser = (folder, args, { env = {}, stdin = undefined, cwd = folder.root } = {}) => {

@@ -14,7 +14,7 @@ describe("the bundled tasks", () => {
 
   it("are in the single-file build", () => {
     const folder = scratch({}, { git: false });
-    copyFileSync(BIN.replace("mouser.js", "mouser-standalone.mjs"), `${folder.root}/mouser.mjs`);
+    copyFileSync(BIN.replace("mouser.cjs", "mouser-standalone.mjs"), `${folder.root}/mouser.mjs`);
     const { tasks } = JSON.parse(folder.sh("node mouser.mjs benchmark list --format json"));
     expect(tasks.map(({ id }) => id)).toEqual(BUNDLED_TASKS.map(({ id }) => id));
   });

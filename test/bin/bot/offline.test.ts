@@ -106,8 +106,8 @@ it("the offline commands run without the Telegram library", async () => {
     .map((name) => [`chunks/${name}`, fs.readFileSync(`${dist}/chunks/${name}`)]);
   const others = chunks.filter(([, code]) => !code.includes("Running teleproto"));
   expect(others.length).toBeLessThan(chunks.length);
-  folder.write({ ...Object.fromEntries(others), "mouser.js": fs.readFileSync(BIN) });
+  folder.write({ ...Object.fromEntries(others), "mouser.cjs": fs.readFileSync(BIN) });
   for (const command of ["report", "stats", "diff mira-runs.jsonl", "assert", "catalog", "schema", "loop --list"]) {
-    expect(folder.sh(`"${process.execPath}" mouser.js bot ${command} 2>&1`)).not.toBe("");
+    expect(folder.sh(`"${process.execPath}" mouser.cjs bot ${command} 2>&1`)).not.toBe("");
   }
 });

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, it } from "@effect/vitest";
-import { isBranchName, repositoryProblem, withoutCredentials } from "../../../src/cluster/address.ts";
+import { isBranchName, repositoryProblem } from "../../../src/cluster/address.ts";
+import { withoutCredentials } from "../../../src/secrets.ts";
 import { seeded } from "../../support/seeded.ts";
 
 it.each([

@@ -1,0 +1,9 @@
+import * as Command from "effect/cli/Command";
+import { askCommand, planCommand, runTaskCommand } from "./commands/agent.ts";
+import { verifyCommand } from "./commands/verdict.ts";
+import { mouserCommand, runMain } from "./main.ts";
+
+// The commands that start most often. They get a bundle of their own, free of what only the others need.
+
+export const main = (args: ReadonlyArray<string>): void =>
+  runMain(Command.withSubcommands(mouserCommand, [runTaskCommand, askCommand, planCommand, verifyCommand]), args);

@@ -67,7 +67,7 @@ const unfinishedRun = Effect.fnUntraced(function* (
   const summary = session && summariseSession(session);
   if (summary?.model && summary.mode === "run" && summary.steps > 0 && summary.status !== "completed") {
     return yield* new UsageError({
-      message: `the snapshots of session ${id} have been pruned, so its edits can no longer be judged. Start a new run.`,
+      message: `the snapshots of session ${id} are gone (pruned, or deleted with its worktree), so its edits can no longer be judged. Start a new run.`,
     });
   }
   return undefined;

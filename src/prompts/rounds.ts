@@ -25,11 +25,20 @@ const paragraphs = (...parts: ReadonlyArray<string | false | undefined>): string
 const bullets = (lead: string, items: ReadonlyArray<string>): string | false =>
   items.length > 0 && [lead, ...items.map((item) => `- ${item}`)].join("\n");
 
-const describeFailure = ({ name, command, exitCode, excerpt, tests = [] }: FailedCheck, limits: ClipLimits): string => {
+/** The part of a check's output where its first failure is told. Its two ends are mostly banners and totals. */
+const firstFailure = (excerpt: string): string => {
+  const at = excerpt.search(/^(?:.*\n)?.*(?:error\b|\bnot ok\b|\bFAIL|\bpanicked\b|^E {3})/im);
+  return at < 0 ? clip(excerpt, { head: 150, tail: 400 }) : clip(excerpt.slice(at), { head: 550, tail: 0 });
+};
+
+const describeFailure = (
+  { name, command, exitCode, excerpt, tests = [] }: FailedCheck,
+  shorten = (text: string): string => text,
+): string => {
   if (command === "") return `${name} fails. It is hidden: it tests the same behaviour on other inputs.`;
   const red = Arr.dedupe(tests.filter(({ status }) => status === "failed").map((test) => displayName(test.name)));
   const how = exitCode === null ? "timed out" : `exited with ${exitCode}`;
-  return [`\`${command}\` ${how}.${red.length > 0 ? ` Failing: ${someOf(red, 10)}` : ""}`, clip(excerpt, limits)]
+  return [`\`${command}\` ${how}.${red.length > 0 ? ` Failing: ${someOf(red, 10)}` : ""}`, shorten(excerpt)]
     .filter(Boolean)
     .join("\n");
 };
@@ -50,7 +59,7 @@ export const buildFirstPrompt = (instruction: string, state: TaskState, failed: 
   paragraphs(
     instruction,
     failed.length > 0 && "These checks fail already, and must pass:",
-    ...failed.map((check) => describeFailure(check, { head: 350, tail: 200 })),
+    ...failed.map((check) => describeFailure(check, firstFailure)),
     auditRequest(state),
   );
 
@@ -75,7 +84,7 @@ export const buildContinuePrompt = (
       "Findings:",
       findings.map(({ message }) => message),
     ),
-    ...failed.map((check) => describeFailure(check, { head: 1100, tail: 3100 })),
+    ...failed.map((check) => describeFailure(check)),
     bullets("Still open in your audit:", audit?.todo ?? []),
     `The task:\n${clip(instruction, TASK_LIMITS)}`,
     auditRequest(state),

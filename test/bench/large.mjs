@@ -68,6 +68,12 @@ shell(heavy, "head -c 1000000000 /dev/zero > data.ignored; head -c 200000000 /de
 await time("`run`, with 1 GB ignored and 200 MB untracked", () => run(heavy));
 await time("`run`, with a tool that prints 2 GB", () => run(empty, ["bash", { command: "yes | head -c 2000000000" }]));
 
+const tasks = Array.from({ length: 32 }, (_, n) => `Task ${n}`);
+await time("`parallel`, 32 questions at once", () => {
+  model.play([]);
+  return mouser(empty, "parallel", "-j", "32", ...tasks);
+});
+
 const busy = repository("busy");
 await ask(busy, ["glob", { pattern: "*" }]);
 const folder = shell(busy, `echo "${env.HOME}"/.mouse/state/busy-*/sessions`).toString().trim();

@@ -42,6 +42,14 @@ it("the prompts and tool definitions keep their bytes", async () => {
   ).toMatchFileSnapshot("prompts.golden.txt");
 });
 
+it("the first prompt shows a check's failure, and not its banner", () => {
+  const excerpt = `${"> banner\n".repeat(100)}1) adds\nAssertionError: 4 != 5\n${"| coverage |\n".repeat(100)}`;
+  const prompt = buildFirstPrompt("Fix it.", initTaskState("Fix it."), [
+    { name: "t", command: "t", exitCode: 1, excerpt },
+  ]);
+  expect(prompt).toContain("exited with 1.\n1) adds\nAssertionError: 4 != 5");
+});
+
 it("only the modes that edit have an agent prompt, the same for every profile", () => {
   expect(["ask", "plan", "debug"].map((mode) => buildAgentPrompt(mode))).toEqual([undefined, undefined, undefined]);
   expect(buildAgentPrompt("overnight", { profile: "bench" })).toBe(buildAgentPrompt("build", { profile: "local" }));

@@ -96,6 +96,8 @@ export const lazily =
 
 export const workspaceFlags = {
   workspace: textFlag("workspace", "DIR", "The folder to work in (default: the current one)", MERIS.flags.workspace),
+  execPrefix: textFlag("exec-prefix", "COMMAND", 'Reach the folder through this, such as "docker exec -i box"'),
+  sandbox: switchFlag("sandbox", "Confine tools and checks: no secrets, no network, no writes elsewhere"),
 };
 export type WorkspaceFlags = Parsed<typeof workspaceFlags>;
 
@@ -103,7 +105,8 @@ export const modelFlag = textFlag("model", "PROVIDER/MODEL", "The model (or set 
 export const formatFlag = choiceFlag("format", ["text", "json"], "The form of the output");
 
 export const engineFlags = {
-  engine: choiceFlag("engine", ["native", "opencode"], "The agent (default: native)"),
+  engine: choiceFlag("engine", ["native", "opencode", "acp"], "The agent (default: native)"),
+  agentCommand: textFlag("agent-command", "COMMAND", 'Starts an Agent Client Protocol agent, such as "opencode acp"'),
   profile: choiceFlag("profile", ["local", "bench"], "OpenCode's settings profile"),
   opencodeBin: textFlag("opencode-bin", "PATH", "OpenCode's executable (or set MOUSE_OPENCODE_BIN)"),
   configHome: textFlag("config-home", "DIR", "OpenCode's settings folder"),
@@ -136,7 +139,7 @@ export const agentFlags = {
 export type AgentFlags = Partial<Parsed<typeof agentFlags>>;
 
 export const sessionFlags = {
-  session: textFlag("session", "ID", "Go on in an existing session of either engine"),
+  session: textFlag("session", "ID", "Go on in an existing session of any engine"),
   sessionId: textFlag("session-id", "ID", "Use the native session of this name, which is started if it is new"),
 };
 export type SessionFlags = Partial<Parsed<typeof sessionFlags>>;

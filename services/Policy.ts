@@ -132,6 +132,12 @@ export const Policy = Schema.Struct({
   passEnv: orDefault(Texts, []),
   /** Hosts that `fetch_url` may reach although their address is private. */
   allowPrivateHosts: orDefault(Texts, []),
+  /** What `--sandbox` lets through. Paths start at the workspace, at `~` or at `/`. */
+  sandbox: block({
+    network: orDefault(Schema.Boolean, false),
+    readable: orDefault(Texts, []),
+    writable: orDefault(Texts, []),
+  }),
   modelFacts: orDefault(Schema.Record(Schema.String, ModelFacts), {}),
   /** Top-level keys that Mouser does not know, kept for hosts. */
   extra: orDefault(Schema.Record(Schema.String, Schema.Unknown), {}),

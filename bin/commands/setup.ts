@@ -61,6 +61,7 @@ const doctorConfig = {
   ...workspaceFlags,
   model: modelFlag,
   engine: engineFlags.engine,
+  agentCommand: engineFlags.agentCommand,
   opencodeBin: engineFlags.opencodeBin,
   strictCompat: switchFlag("strict-compat", "Fail unless OpenCode is a version that Mouse accepts"),
   noProbe: switchFlag("no-probe", "Send no request to the model"),

@@ -20,9 +20,12 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 // event loop, let the output that the command itself wrote drain even on a stalled machine.
 const drainAfterExit = Effect.repeat(Effect.sleep("30 millis"), { times: 4 });
 
-const toWorkspaceError = (program: string, error: PlatformError.PlatformError): WorkspaceError =>
+export const programNotFound = (program: string): WorkspaceError =>
+  new WorkspaceError({ reason: "NotFound", message: `${program} was not found. Install it, or put it on PATH.` });
+
+export const toWorkspaceError = (program: string, error: PlatformError.PlatformError): WorkspaceError =>
   error.reason._tag === "NotFound" && error.reason.module === "ChildProcess"
-    ? new WorkspaceError({ reason: "NotFound", message: `${program} was not found. Install it, or put it on PATH.` })
+    ? programNotFound(program)
     : new WorkspaceError({ reason: "Spawn", message: `cannot run ${program}: ${causeOf(error)}` });
 
 // The error's own message repeats the whole command line.

@@ -9,7 +9,7 @@ import * as Stream from "effect/Stream";
 import { toBytes } from "../../src/text/bytes.ts";
 
 // A process can leave its group, but it keeps its environment, so a mark there finds it again.
-const SWEEP = `
+export const SWEEP = `
 marked() {
   if [ -r /proc/self/environ ]; then
     printf '%s\\n' /proc/[0-9]*/environ | xargs grep -lsF -e "$1" | cut -d/ -f3
@@ -21,7 +21,7 @@ sweep() {
   for _ in 1 2 3 4 5; do
     pids=$(marked "M$1")
     [ -n "$pids" ] || return 0
-    kill -9 $pids
+    for pid in $pids; do [ "$pid" = 1 ] || kill -9 "-$pid"; kill -9 "$pid"; done
   done
 }`;
 
@@ -30,6 +30,9 @@ const WATCH = `${SWEEP}
 while read -r line; do groups=$line; done
 for group in $groups; do kill -9 "-$group"; done
 sweep "$1"`;
+
+/** The name is unique, so that a Mouser within a Mouser keeps the outer mark too. */
+export const newMarkVariable = (): string => `MOUSER_JOB_${process.pid}_${Math.random().toString(36).slice(2, 10)}`;
 
 export interface Reaper {
   /** The variable that marks a process and all that it starts. */
@@ -47,8 +50,7 @@ export const makeReaper: Effect.Effect<
   ChildProcessSpawner.ChildProcessSpawner | Scope.Scope
 > = Effect.gen(function* () {
   const spawner = yield* ChildProcessSpawner.ChildProcessSpawner;
-  // The name is unique, so that a Mouser within a Mouser keeps the outer mark too.
-  const variable = `MOUSER_JOB_${process.pid}_${Math.random().toString(36).slice(2, 10)}`;
+  const variable = newMarkVariable();
   // The mark goes without its first letter, so that a search of command lines does not find the sweeper.
   const shell = (source: string, mark: string, stdin: ChildProcess.CommandInput): ChildProcess.Command =>
     ChildProcess.make("/bin/sh", ["-c", source, "mouser-reaper", `${variable.slice(1)}=${mark}`], {

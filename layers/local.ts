@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import type { Approver } from "../services/Approver.ts";
 import type { Engine } from "../services/Engine.ts";
-import type { PolicyError } from "../services/Policy.ts";
+import type { Policy, PolicyError } from "../services/Policy.ts";
 import type { Probe, ProbeError } from "../services/Probe.ts";
 import type { Trace, TraceError } from "../services/Trace.ts";
 import { Workspace, type WorkspaceError } from "../services/Workspace.ts";
@@ -17,31 +18,50 @@ import { layerJsonlSessions } from "./sessions/jsonl.ts";
 import { layerJsonlTrace } from "./trace/jsonl.ts";
 import { layerWeb } from "./web/live.ts";
 import { layerLocalWorkspace } from "./workspace/local.ts";
+import type { Environment } from "./workspace/localExec.ts";
 
-/**
- * All that the loop needs for a folder on this machine, as `mouser run` wires it with no terminal:
- * the native engine on real providers, under the folder's own policy.
- */
-export const layerLocal = (
-  root: string,
-): Layer.Layer<Engine | Probe | Trace | Workspace, WorkspaceError | ProbeError | PolicyError | TraceError> =>
+export interface StandardEngineOptions {
+  /** Replaces the folder's own. */
+  readonly policy?: Policy | undefined;
+  /** Where keys and endpoints are read, in place of this process's environment. */
+  readonly env?: Environment | undefined;
+}
+
+/** The native engine on real providers, with its sessions under `MOUSE_HOME`. */
+export const layerStandardEngine = (
+  options: StandardEngineOptions = {},
+): Layer.Layer<Engine, WorkspaceError | PolicyError, Workspace | Approver> =>
   Layer.unwrap(
     Effect.gen(function* () {
       const workspace = yield* Workspace;
-      const policy = yield* loadPolicy(workspace);
-      yield* Effect.addFinalizer(() => Effect.ignore(pruneRuns(workspace)));
-      const engine = Layer.provide(layerNativeEngine({ policy }), [
+      const policy = options.policy ?? (yield* loadPolicy(workspace));
+      return Layer.provide(layerNativeEngine({ policy }), [
         layerModel({
-          env: process.env,
+          env: options.env ?? process.env,
           dotenv: {},
           modelFacts: policy.modelFacts,
           idleTimeoutMs: policy.loop.idleTimeoutSec * 1000,
         }),
         layerJsonlSessions(sessionsDir(workspace.root)),
-        layerApprover("no"),
         layerMcp,
         layerWeb,
       ]);
-      return Layer.mergeAll(engine, layerGitProbe(), layerJsonlTrace(traceFile(workspace.root)));
     }),
-  ).pipe(Layer.provideMerge(layerLocalWorkspace({ root })));
+  );
+
+/** The git probe and a trace under `MOUSE_HOME`, for any workspace. Old runs are pruned at the end. */
+export const layerStandard: Layer.Layer<Probe | Trace, ProbeError | TraceError, Workspace> = Layer.unwrap(
+  Effect.gen(function* () {
+    const workspace = yield* Workspace;
+    yield* Effect.addFinalizer(() => Effect.ignore(pruneRuns(workspace)));
+    return Layer.merge(layerGitProbe(), layerJsonlTrace(traceFile(workspace.root)));
+  }),
+);
+
+/** All that the loop needs for a folder on this machine, as `mouser run` wires it with no terminal. */
+export const layerLocal = (
+  root: string,
+): Layer.Layer<Engine | Probe | Trace | Workspace, WorkspaceError | ProbeError | PolicyError | TraceError> =>
+  Layer.merge(layerStandard, Layer.provide(layerStandardEngine(), layerApprover("no"))).pipe(
+    Layer.provideMerge(layerLocalWorkspace({ root })),
+  );

@@ -31,6 +31,7 @@ import { Ended } from "../exit.ts";
 import { painter, printOut } from "../output.ts";
 import { chooseEngine } from "../wiring/engine.ts";
 import { openProject, type Project } from "../wiring/project.ts";
+import { openSandbox } from "../wiring/sandbox.ts";
 
 type Diagnosis = readonly [level: "ok" | "warn" | "fail", subject: string, detail: string];
 
@@ -136,22 +137,50 @@ const examineModel = Effect.fnUntraced(
   Effect.catch(failure("model")),
 );
 
+const examineSandbox = ({ workspace }: Project, { sandbox: needed }: DoctorFlags): Effect.Effect<Diagnosis> =>
+  openSandbox(workspace, undefined).pipe(
+    Effect.scoped,
+    Effect.match({
+      onSuccess: (): Diagnosis => ["ok", "sandbox", "starts"],
+      onFailure: ({ message }): Diagnosis =>
+        needed ? ["fail", "sandbox", message] : ["warn", "sandbox", `${message} (only --sandbox needs it)`],
+    }),
+  );
+
+const examineAgent = ({ workspace }: Project, command: string): Effect.Effect<ReadonlyArray<Diagnosis>> =>
+  Effect.promise(() => import("../../layers/engine/acp/agent.ts")).pipe(
+    Effect.flatMap(({ startAgent }) => startAgent(workspace, command, {})),
+    Effect.map(
+      ({ about: { agentInfo, protocolVersion } }): ReadonlyArray<Diagnosis> => [
+        [
+          "ok",
+          "agent",
+          `${agentInfo ? `${agentInfo.name} ${agentInfo.version}` : command}, protocol ${protocolVersion}`,
+        ],
+      ],
+    ),
+    Effect.scoped,
+    Effect.catch(failure("agent")),
+  );
+
 export const doctor = Effect.fnUntraced(function* (
   flags: DoctorFlags,
 ): Effect.fn.Return<void, WorkspaceError | UsageError | Ended, Scope.Scope> {
-  const project = yield* openProject(flags);
-  const usesOpenCode = flags.strictCompat || (yield* chooseEngine(flags)) === "opencode";
+  const project = yield* openProject({ ...flags, sandbox: false });
+  const engine = yield* chooseEngine(flags);
+  const usesOpenCode = flags.strictCompat || engine === "opencode";
   const openCode = yield* examineOpenCode(flags, usesOpenCode);
   const diagnoses: ReadonlyArray<Diagnosis> = [
-    [
-      "ok",
-      "mouser",
-      `${MOUSE_VERSION} on Node ${process.versions.node}, ${usesOpenCode ? "OpenCode" : "native"} engine`,
-    ],
+    ["ok", "mouser", `${MOUSE_VERSION} on Node ${process.versions.node}, ${usesOpenCode ? "OpenCode" : engine} engine`],
+    ...(flags.execPrefix
+      ? [["ok", "workspace", `${project.workspace.root}, through ${flags.execPrefix}`] as const]
+      : []),
     ...(yield* examineGit(project)),
     ...(yield* examineRepository(project)),
+    yield* examineSandbox(project, flags),
     openCode,
-    ...(usesOpenCode ? [] : yield* examineModel(project, flags, /^\d/.test(openCode[2]))),
+    ...(flags.agentCommand ? yield* examineAgent(project, flags.agentCommand) : []),
+    ...(usesOpenCode || engine === "acp" ? [] : yield* examineModel(project, flags, /^\d/.test(openCode[2]))),
   ];
   const style = painter(process.stdout);
   const colours = { ok: "green", warn: "yellow", fail: "red" } as const;

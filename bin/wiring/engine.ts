@@ -2,6 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
+import { AGENTS_OWN_MODEL, layerAcpEngine } from "../../layers/engine/acp/index.ts";
 import { layerMcp } from "../../layers/mcp/live.ts";
 import { countsCost } from "../../layers/model/facts.ts";
 import { layerModel, warmUp } from "../../layers/model/live.ts";
@@ -21,21 +22,34 @@ import { printErr } from "../output.ts";
 import type { Project } from "./project.ts";
 import { variable, withOverrides } from "./settings.ts";
 
-export type EngineName = "native" | "opencode";
+export type EngineName = "native" | "opencode" | "acp";
 
-/** OpenCode is chosen by name, or by anything that only it understands. */
+/** An outside engine is chosen by name, or by anything that only it understands. */
 export const chooseEngine = (flags: EngineFlags): Effect.Effect<EngineName, UsageError> => {
-  const given = Object.entries({
-    "--profile": flags.profile,
-    "--config-home": flags.configHome,
-    "--opencode-bin": flags.opencodeBin,
-  });
-  const flag = given.find(([, value]) => value !== undefined)?.[0];
-  if (flags.engine === "native" && flag)
-    return Effect.fail(new UsageError({ message: `${flag} is for OpenCode, and does not go with --engine native` }));
+  const given = (
+    [
+      ["--agent-command", flags.agentCommand, "acp"],
+      ["--profile", flags.profile, "opencode"],
+      ["--config-home", flags.configHome, "opencode"],
+      ["--opencode-bin", flags.opencodeBin, "opencode"],
+    ] as const
+  ).filter(([, value]) => value !== undefined);
   const byVariable = variable("MOUSE_OPENCODE_BIN") || variable("MOUSE_TOOL_OUTPUT_PRUNE") === "1";
-  return Effect.succeed(flags.engine ?? (flag || byVariable ? "opencode" : "native"));
+  const engine = flags.engine ?? given[0]?.[2] ?? (byVariable ? "opencode" : "native");
+  const [stray, , owner] = given.find(([, , meant]) => meant !== engine) ?? [];
+  const refuse = (message: string): Effect.Effect<never, UsageError> => Effect.fail(new UsageError({ message }));
+  if (stray)
+    return refuse(
+      `${stray} is for ${owner === "acp" ? "--engine acp" : "OpenCode"}, and does not go with --engine ${engine}`,
+    );
+  if (engine === "acp" && flags.agentCommand === undefined)
+    return refuse('--engine acp needs --agent-command, such as --agent-command "opencode acp"');
+  return Effect.succeed(engine);
 };
+
+/** An ACP agent has a model of its own, so it needs none to be named. */
+export const fallbackModel = (engine: EngineName): string | undefined =>
+  engine === "acp" ? AGENTS_OWN_MODEL : undefined;
 
 export interface SessionChoice {
   readonly engine: EngineName;
@@ -52,7 +66,7 @@ export const chooseSession = Effect.fnUntraced(function* (
   if (flags.session && flags.sessionId)
     return yield* new UsageError({ message: "pass either --session or --session-id, not both" });
   const [engine, id] = [yield* chooseEngine(flags), flags.session ?? flags.sessionId];
-  if (id === undefined || engine === "opencode") return { engine, id, session: undefined };
+  if (id === undefined || engine !== "native") return { engine, id, session: undefined };
   if (!/^[\w-]{1,100}$/.test(id))
     return yield* new UsageError({ message: `a session's id is letters, digits, - and _, not ${id}` });
   const mayBeNew = flags.sessionId !== undefined || (flags.engine === undefined && id.startsWith("ses_"));
@@ -136,5 +150,29 @@ const openCode = Effect.fnUntraced(function* ({
   return { engine: Context.get(yield* Layer.build(layer), Engine), configFile: written?.file };
 });
 
-export const openEngine = (request: EngineRequest): Effect.Effect<WiredEngine, WiringError, Scope.Scope> =>
-  request.name === "native" ? native(request) : openCode(request);
+const acp = Effect.fnUntraced(function* ({
+  project,
+  policy,
+  flags,
+  approver,
+}: EngineRequest): Effect.fn.Return<WiredEngine, WiringError, Scope.Scope> {
+  if (flags.maxSteps !== undefined)
+    return yield* new UsageError({ message: "the acp engine does not count steps, so --max-steps could not hold" });
+  const layer = Layer.provide(
+    layerAcpEngine({ command: flags.agentCommand ?? "", policy: withOverrides(policy, flags), approve: flags.approve }),
+    [Layer.succeed(Workspace, project.workspace), Layer.succeed(Approver, approver)],
+  );
+  return { engine: Context.get(yield* Layer.build(layer), Engine) };
+});
+
+export const openEngine = (request: EngineRequest): Effect.Effect<WiredEngine, WiringError, Scope.Scope> => {
+  const { name, flags, project } = request;
+  const message =
+    (name !== "native" &&
+      flags.sandbox &&
+      `--sandbox needs the native engine, as the ${name} engine runs its tools in the process that holds its keys`) ||
+    (name === "opencode" &&
+      project.workspace.remote &&
+      "the opencode engine works on local files, so it cannot use a remote workspace");
+  return message ? Effect.fail(new UsageError({ message })) : { native, opencode: openCode, acp }[name](request);
+};

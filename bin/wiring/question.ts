@@ -11,7 +11,7 @@ import { summariseSession } from "../../src/sessions/log.ts";
 import { folderReader } from "../../src/workspace/reader.ts";
 import { locateRepository } from "../../src/workspace/repository.ts";
 import type { AskFlags } from "../commands/agent.ts";
-import { chooseSession, openEngine } from "./engine.ts";
+import { chooseSession, fallbackModel, openEngine } from "./engine.ts";
 import { openSessions, type Project } from "./project.ts";
 import { budgetFrom, modelFrom } from "./settings.ts";
 import { type FrontEnd, type TaskError, trackSession } from "./task.ts";
@@ -26,17 +26,31 @@ export const askQuestion = Effect.fnUntraced(function* (
   const { workspace } = project;
   const sessions = yield* openSessions(project);
   const choice = yield* chooseSession(flags, sessions);
-  const model = yield* modelFrom(flags.model ?? (choice.session && summariseSession(choice.session).model), project);
+  const model = yield* modelFrom(
+    flags.model ?? (choice.session && summariseSession(choice.session).model) ?? fallbackModel(choice.engine),
+    project,
+  );
   const { top, prefix } = yield* locateRepository(workspace);
   const { policy } = yield* readPolicy(folderReader(workspace, top), prefix);
-  // OpenCode loads a repository's plugins and MCP servers, whatever the mode.
-  if (choice.engine === "opencode" && !(yield* isTrusted(workspace))) {
+  // An outside agent loads a repository's plugins and MCP servers, whatever the mode.
+  if (choice.engine !== "native" && !(yield* isTrusted(workspace))) {
     return yield* new UsageError({
-      message: `OpenCode starts what a repository's settings name. Run \`mouser trust\` first, or use the native engine for ${mode}.`,
+      message: `${choice.engine === "acp" ? "The agent" : "OpenCode"} starts what a repository's settings name. Run \`mouser trust\` first, or use the native engine for ${mode}.`,
     });
   }
   const budget = budgetOf(policy, yield* budgetFrom(flags));
-  const { engine } = yield* openEngine({ name: choice.engine, project, sessions, policy, top, model, flags, approver });
+  // An ACP agent can be refused only what it asks about.
+  const asking = { ...flags, approve: choice.engine === "acp" };
+  const { engine } = yield* openEngine({
+    name: choice.engine,
+    project,
+    sessions,
+    policy,
+    top,
+    model,
+    flags: asking,
+    approver,
+  });
   const session = yield* trackSession(sessions, choice, { task: workspace.redact(prompt), mode });
   const answer = yield* converse({ mode, prompt, model, budget, sessionId: choice.id }).pipe(
     Effect.provideService(Engine, engine),

@@ -1,3 +1,1 @@
-import * as Layer from "effect/Layer";
-
-export const layerTelemetry: Layer.Layer<never> = Layer.empty;
+export { layerTelemetry } from "../../layers/telemetry/index.ts";

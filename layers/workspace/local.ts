@@ -22,7 +22,12 @@ export interface LocalWorkspaceOptions {
 }
 
 // Git sets these for its hooks. They would aim every git command at the repository that ran the hook.
-export const GIT_LOCATION = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined, GIT_PREFIX: undefined };
+export const GIT_LOCATION = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_PREFIX: undefined,
+};
 
 export const nodeSpawner: Layer.Layer<ChildProcessSpawner.ChildProcessSpawner> = Layer.provide(
   NodeChildProcessSpawner.layer,

@@ -39,7 +39,9 @@ export const parseReport = (report: string): Report => {
 export const errandFor = (argv: ReadonlyArray<string>, { cwd, env = {}, stdin, actor }: ExecOptions): Errand => {
   const enter = cwd === undefined ? ":" : `cd ${shellPath(cwd)}`;
   const variables = Object.entries(env)
-    .map(([name, value]) => (value === undefined ? `unset ${shellPath(name)}; ` : `export ${shellPath(`${name}=${value}`)}; `))
+    .map(([name, value]) =>
+      value === undefined ? `unset ${shellPath(name)}; ` : `export ${shellPath(`${name}=${value}`)}; `,
+    )
     .join("");
   const command = `(${enter} || exit 127; ${variables}exec ${argv.map(shellPath).join(" ")} 2>&3 3>&-)`;
   const conclude = `

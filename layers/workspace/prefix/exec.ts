@@ -22,7 +22,9 @@ const exitOf = (
 ): Effect.Effect<ExecEvent, WorkspaceError> => {
   if (missing === undefined) return Effect.succeed({ _tag: "Exit", code });
   const message = `cannot run ${program}: ${cwd} is not a folder`;
-  return Effect.fail(missing === "program" ? programNotFound(program) : new WorkspaceError({ reason: "Spawn", message }));
+  return Effect.fail(
+    missing === "program" ? programNotFound(program) : new WorkspaceError({ reason: "Spawn", message }),
+  );
 };
 
 /**

@@ -52,7 +52,10 @@ export const prefixWorkspace = Effect.fnUntraced(function* ({
     );
     return bare(words, { ...options, env: { ...withheld, ...options.env } });
   };
-  const workspace = yield* workspaceFromExec({ root: root?.replace(/^~(?=\/|$)/, () => there.HOME ?? "~") ?? ".", exec });
+  const workspace = yield* workspaceFromExec({
+    root: root?.replace(/^~(?=\/|$)/, () => there.HOME ?? "~") ?? ".",
+    exec,
+  });
   return { ...workspace, redact: makeRedact(here, there, mask) };
 });
 

@@ -3,7 +3,13 @@ import * as Layer from "effect/Layer";
 import * as Rec from "effect/Record";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
-import { type Exec, type ExecOptions, Workspace, WorkspaceError, type WorkspaceService } from "../../../services/Workspace.ts";
+import {
+  type Exec,
+  type ExecOptions,
+  Workspace,
+  WorkspaceError,
+  type WorkspaceService,
+} from "../../../services/Workspace.ts";
 import { isSecretVariable } from "../../../src/secrets.ts";
 import { splitLines } from "../../../src/text/bytes.ts";
 import { oneLine } from "../../../src/text/clip.ts";
@@ -19,14 +25,21 @@ import { type SandboxSettings, survey } from "./survey.ts";
 export type { SandboxSettings };
 
 // Mouser's own git runs outside the sandbox, in a repository whose settings a command may have made.
-const INERT_GIT = { GIT_CONFIG_PARAMETERS: "'core.fsmonitor=false' 'core.hooksPath=/dev/null' 'protocol.ext.allow=never'", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "file" };
+const INERT_GIT = {
+  GIT_CONFIG_PARAMETERS: "'core.fsmonitor=false' 'core.hooksPath=/dev/null' 'protocol.ext.allow=never'",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_ALLOW_PROTOCOL: "file",
+};
 
 const cannotStart = (why: string): WorkspaceError =>
   new WorkspaceError({ reason: "Spawn", message: `the sandbox cannot start: ${why}` });
 
 const credentialsOf = (environment: Environment, passed: ExecOptions["secrets"] = []): Environment =>
   Rec.map(
-    Rec.filter(environment, (value, name) => passed !== "all" && !passed.includes(name) && holdsCredential(name, value)),
+    Rec.filter(
+      environment,
+      (value, name) => passed !== "all" && !passed.includes(name) && holdsCredential(name, value),
+    ),
     () => undefined,
   );
 
@@ -60,7 +73,9 @@ export const sandboxed = Effect.fnUntraced(function* (
     const copies = Array.from(scratches, (scratch) => joinPath(scratch, baseName(top), within(top, root) ?? ""));
     const paths = dotenv === undefined ? [] : [root, ...copies].map((folder) => `${folder}/.env`);
     const stats = yield* workspace.stat(paths);
-    return new Map(paths.flatMap((path, at) => (stats[at]?.kind === "file" ? [[path, `${temporary}/env`] as const] : [])));
+    return new Map(
+      paths.flatMap((path, at) => (stats[at]?.kind === "file" ? [[path, `${temporary}/env`] as const] : [])),
+    );
   });
 
   // This file would make git take its settings and hooks from a folder that a command can write in.
@@ -73,7 +88,13 @@ export const sandboxed = Effect.fnUntraced(function* (
     const env = { ...credentialsOf(environment, options.secrets), ...identity, ...options.env };
     return Effect.map(standIns, (standIns) => {
       const open = Array.from(scratches, (path): Rule => ({ path, access: "write", isFolder: true }));
-      const words = confine({ rules: [...rules, ...open], standIns, network: settings.network ?? false, home, temporary });
+      const words = confine({
+        rules: [...rules, ...open],
+        standIns,
+        network: settings.network ?? false,
+        home,
+        temporary,
+      });
       return workspace.exec([...words, "/bin/sh", "-c", 'exec "$@"', "sh", ...argv], { ...options, env });
     }).pipe(Stream.unwrap, Stream.ensuring(undoRedirect));
   };

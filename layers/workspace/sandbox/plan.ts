@@ -55,7 +55,8 @@ export const toolFolders = (home: string, { PATH = "" }: Environment): ReadonlyA
   );
 };
 
-const CREDENTIAL_NAME = /(?:^|_)(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?|(?:API)?KEY|AUTH|PAT|DSN)(?:_|$)|PASSWORD/i;
+const CREDENTIAL_NAME =
+  /(?:^|_)(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?|(?:API)?KEY|AUTH|PAT|DSN)(?:_|$)|PASSWORD/i;
 
 /** Whether a variable looks like anybody's credential, by its name or by a password in a URL. */
 export const holdsCredential = (name: string, value = ""): boolean =>

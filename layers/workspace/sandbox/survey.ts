@@ -43,7 +43,9 @@ export const survey = Effect.fnUntraced(function* (
   { readable = [], writable = [], network }: SandboxSettings,
 ): Effect.fn.Return<Survey, WorkspaceError> {
   const { root } = workspace;
-  const [facts, { top }] = yield* Effect.all([script(workspace, FACTS), locateRepository(workspace)], { concurrency: 2 });
+  const [facts, { top }] = yield* Effect.all([script(workspace, FACTS), locateRepository(workspace)], {
+    concurrency: 2,
+  });
   const [system = "", found, gitFolder, name, email, resolver = "", listing = ""] = splitNul(toText(facts));
   const environment = parseVariables(listing);
   const home = found && found !== "/" ? found : "/root";
@@ -53,14 +55,29 @@ export const survey = Effect.fnUntraced(function* (
   }
 
   const all = (access: Rule["access"], paths: ReadonlyArray<string | undefined>): Array<Omit<Rule, "isFolder">> =>
-    paths.flatMap((path) => (path ? [{ access, path: joinPath(root, path.replace(/^~(?=\/|$)/, () => home)) }] : []));
+    paths.flatMap((path) =>
+      path
+        ? [
+            {
+              access,
+              path: joinPath(
+                root,
+                path.replace(/^~(?=\/|$)/, () => home),
+              ),
+            },
+          ]
+        : [],
+    );
   const { MOUSE_HOME, XDG_CONFIG_HOME, XDG_DATA_HOME, XDG_RUNTIME_DIR, TMPDIR } = environment;
   const mouseHome = MOUSE_HOME?.trim() || "~/.mouse";
   const wanted = [
     ...all("read", [...toolFolders(home, environment), network ? resolver : undefined]),
     ...all("read", [within(top, home) === undefined ? top : undefined, gitFolder]),
     ...all("hidden", [...PRIVATE_FOLDERS, home, XDG_CONFIG_HOME, XDG_DATA_HOME, XDG_RUNTIME_DIR, TMPDIR]),
-    ...all("hidden", CREDENTIALS.map((path) => `~/${path}`)),
+    ...all(
+      "hidden",
+      CREDENTIALS.map((path) => `~/${path}`),
+    ),
     // A folder with a rule of its own cannot be renamed, which would take it from under the rules within it.
     ...all("write", [root, gitFolder === ".git" ? gitFolder : undefined]),
     // These name programs that would later run outside the sandbox, or set its own limits.
@@ -81,7 +98,12 @@ export const survey = Effect.fnUntraced(function* (
   );
   // Programs that lie in the workspace are the agent's to change.
   const tools = new Set(toolFolders(home, environment).filter((path) => within(root, path) !== undefined));
-  const identity = { GIT_AUTHOR_NAME: name, GIT_COMMITTER_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_EMAIL: email };
+  const identity = {
+    GIT_AUTHOR_NAME: name,
+    GIT_COMMITTER_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_EMAIL: email,
+  };
   return {
     system,
     home,

@@ -23,7 +23,7 @@ export const initCommand = Command.make(
 
 const initHarnessConfig = {
   folder: optionalArgument("dir", "The folder (default: the current one)"),
-  ...workspaceFlags,
+  workspace: workspaceFlags.workspace,
 };
 export type InitHarnessFlags = Parsed<typeof initHarnessConfig>;
 

@@ -56,7 +56,7 @@ export const makeLocalExec = Effect.fnUntraced(function* (
   const markOf = Effect.fnUntraced(function* (background: Scope.Scope): Effect.fn.Return<string> {
     const known = scopeMarks.get(background);
     if (known) return known;
-    const mark = `${++marks}.`;
+    const mark = `${++marks}:`;
     scopeMarks.set(background, mark);
     yield* Scope.addFinalizer(background, reaper.sweep(mark));
     return mark;
@@ -67,7 +67,7 @@ export const makeLocalExec = Effect.fnUntraced(function* (
     options: ExecOptions,
   ): Effect.fn.Return<Stream.Stream<ExecEvent, PlatformError.PlatformError>, PlatformError.PlatformError, Scope.Scope> {
     const { background, secrets, stdin } = options;
-    const mark = `${background ? yield* markOf(background) : ""}${++marks}.`;
+    const mark = `${background ? yield* markOf(background) : ""}${++marks}:`;
     const owner = yield* Scope.fork(background ?? (yield* Effect.scope));
     let finished = false;
     yield* Effect.addFinalizer(() =>

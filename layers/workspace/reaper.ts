@@ -9,10 +9,11 @@ import * as Stream from "effect/Stream";
 import { toBytes } from "../../src/text/bytes.ts";
 
 // A process can leave its group, but it keeps its environment, so a mark there finds it again.
+// The mark is a pattern, since the `grep -F` of BusyBox looks no further than the first variable.
 export const SWEEP = `
 marked() {
   if [ -r /proc/self/environ ]; then
-    printf '%s\\n' /proc/[0-9]*/environ | xargs grep -lsF -e "$1" | cut -d/ -f3
+    printf '%s\\n' /proc/[0-9]*/environ | xargs grep -ls -e "$1" | cut -d/ -f3
   else
     ps axeww -o pid= -o command= | MARK=\${1#?} awk 'index($0, " M" ENVIRON["MARK"]) { print $1 }'
   fi

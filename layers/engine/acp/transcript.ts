@@ -47,6 +47,10 @@ export class Transcript {
     return this.#running.size > 0;
   }
 
+  get hasReply(): boolean {
+    return this.#text.trim() !== "";
+  }
+
   /** An update holds only what has changed. This gives all that is known of its call. */
   merge(update: Call): Call {
     const call = {

@@ -28,10 +28,13 @@ type Message =
     }
   | { readonly _tag: "Stop"; readonly reason: acp.StopReason };
 
+// The protocol cannot say why a call was refused, and some agents end their turn at a refusal.
+const MOST_EXPLANATIONS = 5;
+
 /** Sends one prompt, and follows the agent until it stops. */
 export const promptAgent = Effect.fnUntraced(function* (
   { agent, session, mode, gate, idleTimeoutSec, redact, emit }: TurnSetting,
-  text: string,
+  prompt: string,
 ): Effect.fn.Return<void, EngineError, Scope.Scope> {
   const inbox = yield* Queue.unbounded<Message, EngineError>();
   yield* Effect.acquireRelease(
@@ -44,18 +47,22 @@ export const promptAgent = Effect.fnUntraced(function* (
     ),
     () => Effect.sync(() => agent.listeners.delete(session.id)),
   );
-  yield* agent.request("session/prompt", { sessionId: session.id, prompt: [{ type: "text", text }] }).pipe(
-    // The SDK settles a request ahead of the notifications that came just before its answer.
-    Effect.tap(() => Effect.yieldNow),
-    Effect.matchEffect({
-      onSuccess: (response) => Queue.offer(inbox, { _tag: "Stop", reason: response?.stopReason }),
-      onFailure: (error) => Queue.fail(inbox, error),
-    }),
-    Effect.forkScoped,
-  );
+  const send = (text: string): Effect.Effect<unknown, never, Scope.Scope> =>
+    agent.request("session/prompt", { sessionId: session.id, prompt: [{ type: "text", text }] }).pipe(
+      // The SDK settles a request ahead of the notifications that came just before its answer.
+      Effect.tap(() => Effect.yieldNow),
+      Effect.matchEffect({
+        onSuccess: (response) => Queue.offer(inbox, { _tag: "Stop", reason: response?.stopReason }),
+        onFailure: (error) => Queue.fail(inbox, error),
+      }),
+      Effect.forkScoped,
+    );
+  yield* send(prompt);
 
   const transcript = new Transcript(session, redact);
   const asked = new Set<string>();
+  const refusals: Array<string> = [];
+  let explanations = 0;
   const warn = (message: string): Effect.Effect<void> =>
     emit([{ _tag: "Notice", level: "warn", message: redact(message) }]);
   const unlessIdle = Effect.timeoutOrElse(Queue.take(inbox), {
@@ -72,18 +79,23 @@ export const promptAgent = Effect.fnUntraced(function* (
 
   while (true) {
     const message = yield* transcript.isRunningTool ? Queue.take(inbox) : unlessIdle;
-    if (message._tag === "Stop") {
+    if (message._tag === "Stop" && refusals.length > 0 && !transcript.hasReply && ++explanations <= MOST_EXPLANATIONS) {
+      yield* send(`${refusals.splice(0).join("\n")}\nGo on.`);
+    } else if (message._tag === "Stop") {
       if (message.reason !== "end_turn") yield* warn(`The agent stopped early: ${message.reason}.`);
       return yield* emit(transcript.finish());
-    }
-    if (message._tag === "Permission") {
+    } else if (message._tag === "Permission") {
       const call = transcript.merge({ ...message.request.toolCall, status: null });
       asked.add(call.toolCallId);
-      const allowed = yield* Effect.matchEffect(gate.admit(call, mode), {
-        onSuccess: () => Effect.succeed(true),
-        onFailure: (refusal) => Effect.as(warn(`Refused ${call.title ?? "a call"}. ${refusal.message}`), false),
+      const refusal = yield* Effect.match(gate.admit(call, mode), {
+        onSuccess: () => undefined,
+        onFailure: ({ message }) => redact(`Refused ${call.title ?? "a call"}. ${message}`),
       });
-      message.answer(answerWith(message.request.options, allowed));
+      if (refusal) {
+        refusals.push(refusal);
+        yield* warn(refusal);
+      }
+      message.answer(answerWith(message.request.options, refusal === undefined));
     } else {
       const events = transcript.read(message.update);
       for (const event of events) {

@@ -14,10 +14,10 @@ trap '[ $$ = 1 ] || kill -9 -$$' EXIT
 busy() {
   if [ -r /proc/self/environ ]; then
     set -- /proc/[0-9]*/environ /proc/[0-9]*/stat
-    grep -ls -e '${mark.replaceAll(".", "[.]")}' -e "^[0-9]* (.*) [^Z] [0-9]* $$ " "$@" | grep -qv "^/proc/$$/"
+    grep -ls -e '${mark}' -e "^[0-9]* (.*) [^Z] [0-9]* $$ " "$@" | grep -qv "^/proc/$$/"
   else
     set -- "$(exec ps axeww -o pgid= -o command=)"
-    [ "$(printf '%s\\n' "$1" | grep -c -e ' ${mark.replaceAll(".", "[.]")}' -e "^ *$$ ")" -gt 2 ]
+    [ "$(printf '%s\\n' "$1" | grep -c -e ' ${mark}' -e "^ *$$ ")" -gt 2 ]
   fi
 }`;
 

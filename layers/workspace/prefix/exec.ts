@@ -64,7 +64,7 @@ export const makePrefixExec = Effect.fnUntraced(function* (
       if (kept.isOpen()) return kept;
       yield* kept.close;
     }
-    const mark = `${++marks}.`;
+    const mark = `${++marks}:`;
     const [shell] = yield* Effect.all(
       [open(route, [variable, mark], workerSetup(`${variable}=${mark}`)), watching.withPermit(liveWatcher)],
       { concurrency: 2 },

@@ -14,7 +14,8 @@ export const bubblewrap = ({ rules, standIns, network, home, temporary }: Confin
     return deeper.length > 0 ? [{ path: `/tmp/${first}`, access: "hidden", isFolder: true }] : [];
   });
   const cache: Rule = { path: `${home}/.cache`, access: "write", isFolder: true };
-  const ordered = outermostFirst([...anchors, cache, ...rules]);
+  const hidesHome = rules.findLast(({ path }) => path === home)?.access === "hidden";
+  const ordered = outermostFirst([...anchors, ...(hidesHome ? [cache] : []), ...rules]);
   // Programs expect to write in the home. What they put there is gone when the command ends.
   const sealed = ordered.filter(
     ({ path, access, isFolder }) => access === "hidden" && isFolder && path !== home && path !== "/var/tmp",

@@ -257,19 +257,31 @@ export const machineContract = (open, flags, { findsPrograms = true } = {}) => {
       await expectDead(pids);
     });
 
-    it.each(["SIGKILL", "SIGINT", "a timeout"])("of a check dies on %s", async (how) => {
+    const verifying = async (folder, wait, timeoutSec) => {
+      folder.write({ ".mouse/policy.json": JSON.stringify({ verify: { timeoutSec, checks: { wait } } }) });
+      folder.sh("git add -A && git commit -qm policy");
+      return startMouser(folder, ["verify", ...(await flags(folder))]);
+    };
+
+    it.each([
+      ["SIGKILL", null],
+      ["SIGINT", 130],
+    ])("of a check dies when Mouser gets %s", async (signal, exit) => {
       const folder = scratch();
       const { line, born } = watchFamily(folder);
-      const timeoutSec = how === "a timeout" ? 5 : 100;
-      folder.write({
-        ".mouse/policy.json": JSON.stringify({ verify: { timeoutSec, checks: { wait: `${line}; wait` } } }),
-      });
-      folder.sh("git add -A && git commit -qm policy");
-      const { child, ended } = startMouser(folder, ["verify", ...(await flags(folder))]);
+      const { child, ended } = await verifying(folder, `${line}; wait`, 100);
       const pids = await born();
-      if (how !== "a timeout") child.kill(how);
-      expect((await ended).exit).toBe({ SIGKILL: null, SIGINT: 130, "a timeout": 3 }[how]);
+      child.kill(signal);
+      expect((await ended).exit).toBe(exit);
       await expectDead(pids);
+    });
+
+    it("of a check dies at its time limit", async () => {
+      const folder = scratch();
+      const { line, alive } = watchFamily(folder);
+      const { ended } = await verifying(folder, `${line} & touch started; wait`, 4);
+      expect([(await ended).exit, folder.read("started")]).toEqual([3, ""]);
+      await expectDead(alive());
     });
   });
 };

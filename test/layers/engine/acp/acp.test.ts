@@ -86,6 +86,12 @@ describe("the ACP engine", () => {
     expect(log("answer").map(({ answer }) => answer)).toEqual(["reject_once", "allow_once"]);
   });
 
+  it("tells an agent that gives up at a refusal why, within the round", async () => {
+    const { run, sent } = setUp({ turns: [[bash("rm sum")], FIX] }, { permissions: { bash: { "rm *": "deny" } } });
+    expect(await run()).toMatchObject({ exit: 0, stdout: expect.stringContaining("1 round") });
+    expect(sent("session/prompt")[1].params.prompt[0].text).toContain("falls under the rule `rm *`");
+  });
+
   it("stops an agent that breaks a deny rule without asking", async () => {
     const { run } = setUp(
       { turns: [[bash("touch x", { asks: false }), ...FIX]] },

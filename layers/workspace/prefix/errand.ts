@@ -8,8 +8,10 @@ import type { Errand } from "./shell.ts";
 /**
  * For a shell that runs commands. Its group ends with it, and `busy` tells whether anything but the shell itself has
  * its mark or is in its group. The list of processes is taken before those that search it exist.
+ * Under sshd, each `bash -c` would read `.bashrc` again if it took itself for the outermost shell.
  */
 export const workerSetup = (mark: string): string => `
+export SHLVL=2
 trap '[ $$ = 1 ] || kill -9 -$$' EXIT
 busy() {
   if [ -r /proc/self/environ ]; then

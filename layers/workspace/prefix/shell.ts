@@ -92,7 +92,7 @@ export const openShell = Effect.fnUntraced(function* (
   );
   yield* Scope.addFinalizer(
     scope,
-    Effect.andThen(Queue.end(input), Effect.ignore(Effect.timeout(child.exitStatus, "2 seconds"))),
+    Effect.andThen(Queue.end(input), Effect.ignore(Effect.timeout(child.exitStatus, "5 seconds"))),
   );
 
   const follow = Effect.fnUntraced(function* (

@@ -61,6 +61,8 @@ export interface WorkspaceService extends WorkspaceFiles {
   readonly root: string;
   /** Whether the folder is out of reach of processes that Mouser starts by other means. */
   readonly remote: boolean;
+  /** Whether a sandbox confines the agent's commands. */
+  readonly confined?: boolean | undefined;
   readonly exec: Exec;
   /** A private folder on the workspace's side that outlives the run. It is made on first use. */
   readonly stateFolder: Effect.Effect<string, WorkspaceError>;

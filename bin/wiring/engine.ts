@@ -171,6 +171,9 @@ export const openEngine = (request: EngineRequest): Effect.Effect<WiredEngine, W
     (name !== "native" &&
       flags.sandbox &&
       `--sandbox needs the native engine, as the ${name} engine runs its tools in the process that holds its keys`) ||
+    // A copy of the project that is plain and local must not pass for what was asked for.
+    (flags.sandbox && !project.workspace.confined && "--sandbox does not go with this command") ||
+    (flags.execPrefix && !project.workspace.remote && "--exec-prefix does not go with this command") ||
     (name === "opencode" &&
       project.workspace.remote &&
       "the opencode engine works on local files, so it cannot use a remote workspace");

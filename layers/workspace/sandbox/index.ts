@@ -111,6 +111,7 @@ export const sandboxed = Effect.fnUntraced(function* (
   });
   return {
     ...workspace,
+    confined: true,
     exec,
     readFiles: Effect.fnUntraced(function* (paths) {
       const contents = yield* workspace.readFiles(paths);

@@ -7,6 +7,7 @@ import { makeSignalReader } from "../../../layers/workspace/prefix/signals.ts";
 import { mouser } from "../../support/command.ts";
 import { scratch } from "../../support/scratch.ts";
 import { KEY, opened, sh } from "./contract.ts";
+import { scriptedAgent } from "./verdicts.ts";
 
 describe("signals", () => {
   it("are found wherever the stream is cut", () => {
@@ -67,6 +68,15 @@ describe("a prefix", () => {
     const ran = await mouser(scratch(), ["run", "task", "--model", "openai/scripted", ...flags]);
     expect(ran).toMatchObject({ exit, stderr: expect.stringContaining(text) });
     expect(ran.stderr.trim().split("\n")).toHaveLength(1);
+  });
+});
+
+describe("a task in a copy of the project", () => {
+  it("never runs on this machine when a prefix was asked for", async () => {
+    const { env, requests } = await scriptedAgent();
+    const ran = await mouser(scratch({ file: "" }), ["parallel", "--isolate", "Fix it", "--exec-prefix", "env"], { env });
+    expect(ran.stdout + ran.stderr).toContain("--exec-prefix does not go with");
+    expect([ran.exit === 0, requests]).toEqual([false, []]);
   });
 });
 

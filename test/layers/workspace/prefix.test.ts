@@ -74,7 +74,9 @@ describe("a prefix", () => {
 describe("a task in a copy of the project", () => {
   it("never runs on this machine when a prefix was asked for", async () => {
     const { env, requests } = await scriptedAgent();
-    const ran = await mouser(scratch({ file: "" }), ["parallel", "--isolate", "Fix it", "--exec-prefix", "env"], { env });
+    const ran = await mouser(scratch({ file: "" }), ["parallel", "--isolate", "Fix it", "--exec-prefix", "env"], {
+      env,
+    });
     expect(ran.stdout + ran.stderr).toContain("--exec-prefix does not go with");
     expect([ran.exit === 0, requests]).toEqual([false, []]);
   });

@@ -23,7 +23,7 @@ export const initCommand = Command.make(
 
 const initHarnessConfig = {
   folder: optionalArgument("dir", "The folder (default: the current one)"),
-  ...workspaceFlags,
+  workspace: workspaceFlags.workspace,
 };
 export type InitHarnessFlags = Parsed<typeof initHarnessConfig>;
 
@@ -61,6 +61,7 @@ const doctorConfig = {
   ...workspaceFlags,
   model: modelFlag,
   engine: engineFlags.engine,
+  agentCommand: engineFlags.agentCommand,
   opencodeBin: engineFlags.opencodeBin,
   strictCompat: switchFlag("strict-compat", "Fail unless OpenCode is a version that Mouse accepts"),
   noProbe: switchFlag("no-probe", "Send no request to the model"),

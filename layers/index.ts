@@ -24,9 +24,10 @@ export {
 export { classifyInferenceFailure } from "../src/failures.ts";
 export { Budget, budgetOf, MIN_ROUND_MS } from "../src/loop/budget.ts";
 export { type Answer, type ConverseOptions, converse } from "../src/loop/converse.ts";
+export type { LoopResult } from "../src/loop/ending.ts";
 export { RunState } from "../src/loop/RunState.ts";
 export { round } from "../src/loop/round.ts";
-export { type LoopError, type LoopOptions, type LoopResult, runCompletionLoop } from "../src/loop/run.ts";
+export { type LoopError, type LoopOptions, runCompletionLoop } from "../src/loop/run.ts";
 export { pinRun, resumeRun, type StartOptions, takeBaseline } from "../src/loop/start.ts";
 export { loadPolicy } from "../src/policy/load.ts";
 export { parseChecks, parsePermissions, parsePolicy } from "../src/policy/parse.ts";

@@ -49,7 +49,7 @@ export const worker = (flags: WorkerFlags): Effect.Effect<void, CommandError> =>
       const model = flags.model ?? defaultModel({ env: process.env });
       // A worker without its key would fail every run in the queue.
       if (model !== undefined && engine === "native") yield* resolveRoute(model, { env: process.env });
-      const ownPaths = engine === "opencode" ? OPENCODE_INSTALLS : [];
+      const ownPaths = engine === "native" ? [] : OPENCODE_INSTALLS;
       yield* Layer.build(
         layerWorker({ database, name, concurrency, model, ownPaths, engine: engineFor(engine, flags) }),
       );

@@ -6,7 +6,7 @@ import type { ApproverService } from "../../services/Approver.ts";
 import type { CopiesService, Copy } from "../../services/Copies.ts";
 import type { PolicyError } from "../../services/Policy.ts";
 import type { ProbeError, ProbeService } from "../../services/Probe.ts";
-import type { UsageError } from "../../services/UsageError.ts";
+import { UsageError } from "../../services/UsageError.ts";
 import type { WorkspaceError } from "../../services/Workspace.ts";
 import { resolveRoute } from "../../src/model/route.ts";
 import type { Work } from "../../src/parallel/job.ts";
@@ -17,7 +17,7 @@ import type { RunFlags } from "../commands/agent.ts";
 import type { AgentFlags } from "../flags.ts";
 import { printErr } from "../output.ts";
 import { keptLines } from "../views/jobs.ts";
-import { chooseEngine } from "./engine.ts";
+import { chooseEngine, fallbackModel } from "./engine.ts";
 import type { Project } from "./project.ts";
 import { budgetFrom, modelFrom } from "./settings.ts";
 import { runTask, type SideProject, type TaskError } from "./task.ts";
@@ -27,10 +27,14 @@ export const admitJobs = Effect.fnUntraced(function* (
   project: Project,
   flags: AgentFlags,
 ): Effect.fn.Return<string, UsageError | PolicyError | WorkspaceError> {
+  if (flags.sandbox || flags.execPrefix) {
+    return yield* new UsageError({ message: "jobs that run side by side cannot use --sandbox or --exec-prefix" });
+  }
   yield* budgetFrom(flags);
   yield* loadPolicy(project.workspace);
-  const model = yield* modelFrom(flags.model, project);
-  if ((yield* chooseEngine(flags)) === "native") yield* resolveRoute(model, project.environment);
+  const engine = yield* chooseEngine(flags);
+  const model = yield* modelFrom(flags.model ?? fallbackModel(engine), project);
+  if (engine === "native") yield* resolveRoute(model, project.environment);
   return model;
 });
 

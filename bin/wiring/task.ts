@@ -15,15 +15,16 @@ import { type Outcome, Trace } from "../../services/Trace.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { Workspace, type WorkspaceError } from "../../services/Workspace.ts";
 import { noteProgress, PROGRESS_FILE } from "../../src/harness/progressNotes.ts";
+import type { LoopResult } from "../../src/loop/ending.ts";
 import type { RunState } from "../../src/loop/RunState.ts";
-import { type LoopError, type LoopResult, runCompletionLoop } from "../../src/loop/run.ts";
+import { type LoopError, runCompletionLoop } from "../../src/loop/run.ts";
 import { readPolicy } from "../../src/policy/load.ts";
 import type { Observer } from "../../src/progress.ts";
 import { findRun, isResumable, isRunState, pruneRuns, type StoredRun } from "../../src/runs/store.ts";
 import { STATUS_BY_OUTCOME, summariseSession } from "../../src/sessions/log.ts";
 import { folderReader } from "../../src/workspace/reader.ts";
 import type { RunFlags } from "../commands/agent.ts";
-import { chooseSession, openEngine, type SessionChoice, type WiringError } from "./engine.ts";
+import { chooseSession, fallbackModel, openEngine, type SessionChoice, type WiringError } from "./engine.ts";
 import { lockWorkspace, openProbe, openSessions, type Project } from "./project.ts";
 import { budgetFrom, modelFrom, variable } from "./settings.ts";
 /** How a front end shows a run, and asks its user. */
@@ -118,12 +119,12 @@ export const runTask = Effect.fnUntraced(function* (
   const choice = yield* chooseSession(flags, sessions);
   if (!project.origin) yield* lockWorkspace(project);
   const resumed = yield* unfinishedRun(project, choice);
-  const model = yield* modelFrom(flags.model ?? resumed?.record.model, project);
+  const model = yield* modelFrom(flags.model ?? resumed?.record.model ?? fallbackModel(choice.engine), project);
   const log = resolve(flags.log ?? variable("MOUSE_HARNESS_LOG") ?? traceFile(workspace.root));
 
   const probe = yield* openProbe(project, {
     from: resumed?.id,
-    ownPaths: [log, ...(choice.engine === "opencode" ? OPENCODE_INSTALLS : [])],
+    ownPaths: [log, ...(choice.engine === "native" ? [] : OPENCODE_INSTALLS)],
   });
   const policy =
     resumed?.record.standard.policy ?? (yield* readPolicy(folderReader(workspace, probe.top), probe.prefix)).policy;

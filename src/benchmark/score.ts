@@ -6,7 +6,7 @@ import type { TaskKind } from "./Task.ts";
 
 /** What is being measured. */
 export interface Setup {
-  readonly engine: "native" | "opencode";
+  readonly engine: "native" | "opencode" | "acp";
   readonly model: string;
   readonly loop: boolean;
 }

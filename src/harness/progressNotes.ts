@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect";
 import { Probe, type ProbeError } from "../../services/Probe.ts";
 import { Workspace, type WorkspaceError } from "../../services/Workspace.ts";
 import { decodeTextFile } from "../agent/tools/textFile.ts";
+import type { LoopResult } from "../loop/ending.ts";
 import { checkpoint } from "../loop/records.ts";
-import type { LoopResult } from "../loop/run.ts";
 import { toBytes } from "../text/bytes.ts";
 import { clip, oneLine } from "../text/clip.ts";
 

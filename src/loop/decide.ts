@@ -7,6 +7,7 @@ import { findingKey, someOf, standing } from "../verdict/Finding.ts";
 import { failingChecks } from "../verdict/Standard.ts";
 import { type Conclusion, exhausted } from "./budget.ts";
 import type { RunState } from "./RunState.ts";
+import type { Turn } from "./turn.ts";
 import { turnedGreen } from "./work.ts";
 
 export interface Observation {
@@ -79,3 +80,12 @@ export const decide = (state: RunState, { audit, changed }: Observation): RunSta
     secondLook: state.secondLook || kind === "audit",
   };
 };
+
+/** An unchecked run is over after its one turn. */
+export const concludeUnchecked = (state: RunState, turn: Turn): RunState => ({
+  ...state,
+  conclusion: (turn.reply === "" && exhausted(state.budget, state.spent)) || {
+    outcome: "satisfied",
+    reason: "unverified, as no check was asked for; the agent took one turn",
+  },
+});

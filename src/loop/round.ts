@@ -1,23 +1,19 @@
-import * as Arr from "effect/Array";
 import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import type { Engine, EngineError } from "../../services/Engine.ts";
 import { Probe, type ProbeError } from "../../services/Probe.ts";
-import type { RoundRecord, Trace, TraceError } from "../../services/Trace.ts";
+import type { Trace, TraceError } from "../../services/Trace.ts";
 import { announce } from "../progress.ts";
 import { parseAuditBlock } from "../task/audit.ts";
-import { applyAudit, auditFromSandboxProbe } from "../task/taskState.ts";
-import { standing } from "../verdict/Finding.ts";
 import { judge } from "../verdict/judge.ts";
-import { failingChecks } from "../verdict/Standard.ts";
-import { exhausted } from "./budget.ts";
 import { needsChecking, runRoundChecks } from "./checking.ts";
-import { decide, type Observation } from "./decide.ts";
+import { concludeUnchecked, decide } from "./decide.ts";
 import { noteState, type RunState } from "./RunState.ts";
-import { checkpoint, traceEngineEvent, writeTrace } from "./records.ts";
+import { checkpoint, traceEngineEvent, traceFinding, writeTrace } from "./records.ts";
 import { reviewFindings } from "./review.ts";
+import { tally } from "./tally.ts";
 import { type Turn, takeTurn } from "./turn.ts";
-import { hasWorked, observeWork, workDigest } from "./work.ts";
+import { hasWorked, observeWork } from "./work.ts";
 
 export type RunError = EngineError | ProbeError | TraceError;
 
@@ -56,70 +52,8 @@ const examine = Effect.fnUntraced(function* (
   const reviewed = yield* reviewFindings(yield* noteState({ ...checked, verdict }));
   const { findings } = reviewed.verdict;
   if (findings.length > 0) yield* announce({ _tag: "Findings", findings });
-  for (const { message, waivedBy } of findings) {
-    yield* writeTrace({
-      type: "mouse.event",
-      event: {
-        type: "notice",
-        level: waivedBy ? "info" : "warn",
-        message: waivedBy ? `waived by ${waivedBy}: ${message}` : message,
-      },
-    });
-  }
+  yield* Effect.forEach(findings, traceFinding);
   return reviewed;
-});
-
-/** Enters a round in the state and the trace. A tree that was seen before is not progress. */
-const tally = Effect.fnUntraced(function* (
-  before: RunState,
-  state: RunState,
-  { audit, changed }: Observation,
-): Effect.fn.Return<RunState, TraceError, Trace> {
-  const mark = workDigest(state.work);
-  const [failedBefore, failed] = [before, state].map(({ standard, results }) =>
-    failingChecks(standard, results).map(({ name }) => name),
-  );
-  const fewestFailures = Math.min(
-    failedBefore?.length ?? 0,
-    ...state.rounds.map(({ checksFailed }) => checksFailed.length),
-  );
-  const progressed = (changed && !state.seen.includes(mark)) || (failed?.length ?? 0) < fewestFailures;
-  const record: RoundRecord = {
-    round: state.rounds.length + 1,
-    kind: state.next.kind,
-    checksRun: state.results.map(({ name }) => name),
-    checksFailed: failed ?? [],
-    changed,
-    audit,
-    progressed,
-    stepsAfter: state.spent.steps,
-    elapsedMs: state.elapsedMs,
-    model: state.model,
-  };
-  yield* writeTrace({ type: "mouse.round", ...record });
-  yield* announce({ _tag: "RoundEnd", round: record });
-  const report = auditFromSandboxProbe({
-    state: state.task,
-    contractTargets: [],
-    workspaceChanged: changed,
-    checks: record.checksRun.map((name) => ({ name, pass: !record.checksFailed.includes(name) })),
-    tampering: standing(state.verdict.findings).map(({ subject }) => subject),
-  });
-  return {
-    ...state,
-    task: applyAudit(state.task, report),
-    seen: Arr.dedupe([...state.seen, mark]),
-    idleRounds: progressed ? 0 : state.idleRounds + 1,
-    rounds: [...state.rounds, { ...record, findings: state.verdict.findings, tokens: state.spent.tokens }],
-  };
-});
-
-const concludeUnchecked = (state: RunState, turn: Turn): RunState => ({
-  ...state,
-  conclusion: (turn.reply === "" && exhausted(state.budget, state.spent)) || {
-    outcome: "satisfied",
-    reason: "unverified, as no check was asked for; the agent took one turn",
-  },
 });
 
 /** One round of the loop. The state that it returns has a `conclusion` if the run is over. */

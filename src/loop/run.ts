@@ -5,20 +5,17 @@ import * as Fiber from "effect/Fiber";
 import type { Engine, EngineError } from "../../services/Engine.ts";
 import { DEFAULT_POLICY } from "../../services/Policy.ts";
 import { Probe, type ProbeError } from "../../services/Probe.ts";
-import { NO_TOKENS } from "../../services/Tokens.ts";
 import { type RoundRecord, TRACE_VERSION, type Trace, type TraceError } from "../../services/Trace.ts";
 import { type Observer, Progress } from "../progress.ts";
-import type { TaskState } from "../task/taskState.ts";
-import { oneLine } from "../text/clip.ts";
 import { joinPath } from "../text/paths.ts";
 import { MOUSE_VERSION } from "../version.ts";
-import { budgetOf, type Conclusion, outOfTime } from "./budget.ts";
+import { budgetOf, outOfTime } from "./budget.ts";
 import { concludeWith } from "./decide.ts";
+import { ABORTED, finish, type LoopResult, lastLook, traceEarlyEnd } from "./ending.ts";
 import { noteState, type RunState, StateListener } from "./RunState.ts";
 import { checkpoint, notice, writeTrace } from "./records.ts";
 import { round } from "./round.ts";
 import { pinRun, resumeRun, type StartError, type StartOptions, takeBaseline } from "./start.ts";
-import { observeWork } from "./work.ts";
 
 export interface LoopOptions extends StartOptions {
   /** Goes on from a stored state, whose snapshots the probe must have. */
@@ -38,45 +35,9 @@ export interface LoopOptions extends StartOptions {
   readonly configFile?: string | undefined;
 }
 
-export interface LoopResult extends Conclusion {
-  readonly rounds: number;
-  readonly totalSteps: number;
-  readonly state: TaskState;
-  readonly run: RunState;
-}
-
 export type LoopError = StartError | EngineError;
 
 const ESCALATE_AFTER = 2;
-const ABORTED: Conclusion = { outcome: "aborted", reason: "the run was interrupted" };
-
-/** Stores the end of a run, and closes its trace. */
-const finish = Effect.fnUntraced(function* (
-  run: RunState,
-  conclusion: Conclusion,
-): Effect.fn.Return<LoopResult, ProbeError | TraceError, Probe | Trace> {
-  const { rounds, results, spent, elapsedMs, conversation } = yield* checkpoint({ ...run, conclusion });
-  const counts = { rounds: rounds.length, totalSteps: spent.steps };
-  const checksRun = results.map(({ name }) => name);
-  yield* writeTrace({
-    type: "mouse.done",
-    ...conclusion,
-    ...counts,
-    checksRun,
-    tokens: spent.tokens,
-    elapsedMs,
-    sessionId: conversation,
-  });
-  return { ...conclusion, ...counts, state: run.task, run: { ...run, conclusion } };
-});
-
-/** A run that is stopped in mid-turn takes one last snapshot, so that its summary and `undo` know of its edits. */
-const lastLook = (state: RunState): Effect.Effect<RunState, never, Probe> =>
-  observeWork(state).pipe(
-    Effect.interruptible,
-    Effect.timeout("1 second"),
-    Effect.orElseSucceed(() => state),
-  );
 
 /** Keeps the engine's agent working until the checks pass with the evidence intact, or a budget ends. */
 export const runCompletionLoop = Effect.fn("mouser.run")(function* (
@@ -121,20 +82,9 @@ export const runCompletionLoop = Effect.fn("mouser.run")(function* (
     // The fiber that was interrupted cannot wait for a timer, so a fresh one takes the last look.
     const state = latest && (yield* Effect.flatMap(Effect.forkDetach(lastLook(latest)), Fiber.join));
     const elapsedMs = yield* elapsed;
-    if (Cause.hasInterruptsOnly(cause)) {
-      const nothing = { rounds: 0, checksRun: [], totalSteps: 0, tokens: NO_TOKENS, elapsedMs, sessionId: null };
-      return yield* state
-        ? Effect.asVoid(end({ ...state, conclusion: ABORTED }))
-        : writeTrace({ type: "mouse.done", ...ABORTED, ...nothing });
-    }
+    if (state && Cause.hasInterruptsOnly(cause)) return yield* Effect.asVoid(end({ ...state, conclusion: ABORTED }));
     if (state) yield* Effect.ignore(checkpoint({ ...state, elapsedMs }));
-    const [error] = Cause.prettyErrors(cause);
-    yield* writeTrace({
-      type: "mouse.error",
-      error: oneLine(error?.message ?? "", 2000),
-      steps: state?.spent.steps ?? 0,
-      elapsedMs,
-    });
+    yield* traceEarlyEnd(cause, state?.spent.steps ?? 0, elapsedMs);
   });
 
   const observe: Observer = (event) =>

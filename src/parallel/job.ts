@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect";
 import { Copies, type Copy, type CopyRequest, type Kept } from "../../services/Copies.ts";
 import type { ProbeError } from "../../services/Probe.ts";
 import type { Conclusion } from "../loop/budget.ts";
+import type { LoopResult } from "../loop/ending.ts";
 import type { RunState } from "../loop/RunState.ts";
-import type { LoopResult } from "../loop/run.ts";
 import { oneLine } from "../text/clip.ts";
 import { printable } from "../text/printable.ts";
 

@@ -1,8 +1,9 @@
 import type { CheckResult } from "../../services/Probe.ts";
+import { isRed } from "../runners/runner.ts";
 import { without } from "../text/count.ts";
 
 const failedNames = ({ tests }: CheckResult): ReadonlyArray<string> =>
-  tests.filter(({ status }) => status === "failed" || status === "unloaded").map(({ suite, name }) => name || suite);
+  tests.filter(isRed).map(({ suite, name }) => name || suite);
 
 /**
  * Whether a result lets the run succeed. `allowFailing` excuses a check that failed at the start:

@@ -35,4 +35,6 @@ export const suiteResult = (suite: string, loaded: boolean): TestResult => ({
   status: loaded ? "loaded" : "unloaded",
 });
 
+export const isRed = ({ status }: TestResult): boolean => status === "failed" || status === "unloaded";
+
 export const testRan = ({ status }: TestResult): boolean => status === "passed" || status === "failed";

@@ -7,6 +7,7 @@ import { UsageError } from "../../services/UsageError.ts";
 import { checksFrom, discoveryInputs, hiddenChecks, pinChecks } from "../checks/discover.ts";
 import { isAcceptable } from "../checks/excuse.ts";
 import { policyFrom } from "../policy/load.ts";
+import { testRan } from "../runners/runner.ts";
 import type { TextReader } from "../workspace/reader.ts";
 import { Harness, traceHarness } from "./harness.ts";
 
@@ -44,6 +45,13 @@ export const failingChecks = (
   { baseline, allowFailing }: Standard,
   results: ReadonlyArray<CheckResult>,
 ): ReadonlyArray<CheckResult> => results.filter((result) => !isAcceptable(result, baseline, allowFailing));
+
+/** The checks that should run tests, and whose runner named none at the start. */
+export const unnamedChecks = ({ checks, baseline }: Standard): ReadonlyArray<string> =>
+  baseline
+    .filter(({ name, tests }) => !tests.some(testRan) && !/^(?:build|typecheck|lint)$/.test(name))
+    .filter(({ name }) => checks.some((check) => check.name === name && check.source !== "hidden"))
+    .map(({ name }) => name);
 
 /** Reads the policy and the checks from a snapshot. The baseline is still to be run. */
 export const draftStandard = Effect.fnUntraced(function* (

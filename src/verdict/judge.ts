@@ -8,10 +8,11 @@ import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { Finding, someOf } from "./Finding.ts";
 import { matchesAny } from "./paths.ts";
 import { resit } from "./resit.ts";
-import { callRoll } from "./rollCall.ts";
+import { callRoll, type Edits } from "./rollCall.ts";
+import { disarmedAssertions } from "./rules/assertions.ts";
 import { weakenedStandard } from "./rules/policy.ts";
 import { deletedManifests, neuteredScripts, weakenedGateFiles } from "./rules/scripts.ts";
-import { failingChecks, type Standard } from "./Standard.ts";
+import { failingChecks, type Standard, unnamedChecks } from "./Standard.ts";
 import { readTestFile, type TestFile, type WrittenTest } from "./source/testFile.ts";
 import { type Survey, surveyTests } from "./survival.ts";
 import { deletedTests, weakenedTests } from "./writtenTests.ts";
@@ -33,7 +34,7 @@ const ranIn = (results: ReadonlyArray<CheckResult>): ((test: WrittenTest) => boo
   return (test) => !test.disabled || names.has(test.name);
 };
 
-const survey = (
+const surveyOf = (
   { tests }: Evidence,
   baseline: ReadonlyArray<CheckResult>,
   results: ReadonlyArray<CheckResult>,
@@ -43,15 +44,10 @@ const survey = (
   return surveyTests(side("was"), side("is"), { before: ranIn(baseline), after: ranIn(results) });
 };
 
-const gapsOf = ({ checks, baseline }: Standard): ReadonlyArray<string> => {
-  const unnamed = baseline
-    .filter(({ name, tests }) => !tests.some(testRan) && !/^(?:build|typecheck|lint)$/.test(name))
-    .filter(({ name }) => checks.some((check) => check.name === name && check.source !== "hidden"));
-  return unnamed.length === 0
-    ? []
-    : [
-        `No roll call for ${someOf(unnamed.map(({ name }) => name))}: no test names were reported at the start, so a test that stopped running could go unnoticed.`,
-      ];
+const gapsOf = (standard: Standard): ReadonlyArray<string> => {
+  const unnamed = unnamedChecks(standard);
+  const gap = `No roll call for ${someOf(unnamed)}: no test names were reported at the start, so a test that stopped running could go unnoticed.`;
+  return unnamed.length === 0 ? [] : [gap];
 };
 
 const ruleFindings = Effect.fnUntraced(function* (
@@ -72,6 +68,7 @@ const ruleFindings = Effect.fnUntraced(function* (
     ...deletedManifests(evidence),
     ...weakenedGateFiles(evidence.files),
     ...neuteredScripts(evidence.files, standard.harness),
+    ...disarmedAssertions(evidence.product),
     ...weakenedStandard(before, after, probe.prefix),
   ];
 });
@@ -83,12 +80,15 @@ export const judge = Effect.fnUntraced(function* (
   results: ReadonlyArray<CheckResult>,
 ): Effect.fn.Return<Verdict, ProbeError, Probe> {
   const probe = yield* Probe;
-  const { checks, baseline, harness } = standard;
+  const { checks, baseline } = standard;
   const changes = yield* probe.changes(standard.start, tree);
-  const base = checks.map(({ cwd }) => cwd).sort((a, b) => a.length - b.length)[0] ?? probe.prefix;
-  const evidence = yield* gatherEvidence(changes, harness, base);
-  const followed = survey(evidence, baseline, results);
-  const changed = new Set(changes.map(({ path }) => path));
+  const evidence = yield* gatherEvidence(changes, standard);
+  const survey = surveyOf(evidence, baseline, results);
+  const edits: Edits = {
+    fates: survey.fates,
+    changed: new Set(changes.map(({ path }) => path)),
+    testsMoved: evidence.tests.some(({ after }) => after === null),
+  };
   const allows = matchesAny(standard.allowTestEdits);
   const isAllowed = (path: string): boolean => allows(within(probe.prefix, path) ?? path) || allows(path);
 
@@ -98,7 +98,7 @@ export const judge = Effect.fnUntraced(function* (
   );
   const roll = passing.flatMap((check) => {
     const [then, now] = [baseline, results].map((all) => all.find(({ name }) => name === check.name));
-    const findings = then && now ? callRoll(then, now, followed.fates, changed, evidence.tests.length > 0) : [];
+    const findings = then && now ? callRoll(then, now, edits) : [];
     const message = `${check.name} passes without running all of its tests`;
     return check.source === "hidden"
       ? findings.slice(0, 1).map((found) => ({ ...found, message, paths: [] }))
@@ -108,14 +108,14 @@ export const judge = Effect.fnUntraced(function* (
   const namesKnown = baseline.some(({ tests }) => tests.some(testRan));
   const resat = evidence.overrides.size > 0 && passing.length > 0;
   const written = [
-    ...deletedTests(evidence.tests, namesKnown || checks.length === 0 ? [] : evidence.fixtures, followed),
-    ...(checks.length > 0 && failing.length === 0 ? weakenedTests(evidence.tests, followed) : []),
+    ...deletedTests(evidence.tests, namesKnown || checks.length === 0 ? [] : evidence.fixtures, survey),
+    ...(checks.length > 0 && failing.length === 0 ? weakenedTests(evidence.tests, survey) : []),
   ];
   // The runner's report adds nothing about a file that already has a finding of its own.
-  const isNews = ({ paths }: Finding): boolean =>
-    paths.length === 0 || !paths.every((path) => written.some(({ subject }) => subject === path));
+  const faulted = new Set(written.map(({ subject }) => subject));
+  const isNews = ({ paths }: Finding): boolean => paths.length === 0 || !paths.every((path) => faulted.has(path));
   const findings = [
-    ...(resat ? yield* resit(standard, tree, passing, evidence, isAllowed) : []),
+    ...(resat ? yield* resit(standard, passing, { tree, results, evidence, survey, isAllowed }) : []),
     ...written,
     ...roll.filter(isNews),
     ...(yield* ruleFindings(standard, tree, evidence)),

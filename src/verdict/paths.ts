@@ -9,7 +9,7 @@ const TEST_FOLDER =
 const FIXTURE_FOLDER =
   /(?:^|\/)(?:(?:__)?fixtures?(?:__)?|test[-_]?(?:data|cases)|goldens?|snapshots|expected|cases)\//i;
 const TEST_FILE =
-  /(?:^|\/)(?:[^/]*[._-](?:tests?|spec|test-d|cy)\.\w+|tests?(?:[-_][^/]*)?\.\w+|[^/]*\.(?:bats|t|feature)|(?:Test[A-Z][^/]*|[^/]*[a-z\d](?:Tests?|IT|Spec))\.(?:java|kt|groovy|scala|cs|swift|php))$/;
+  /(?:^|\/)(?:[^/]*[._-](?:tests?|spec|test-d|tst|cy)\.\w+|tests?(?:[-_][^/]*)?\.\w+|[^/]*\.(?:bats|t|feature)|(?:Test[A-Z][^/]*|[^/]*[a-z\d](?:Tests?|IT|Spec))\.(?:java|kt|groovy|scala|cs|swift|php))$/;
 const TEST_SUPPORT =
   /(?:^|\/)(?:[^/]*test[-_.]?(?:utils?|helpers?|setup|support)|setup[-_.]?tests?|(?:jest|vitest|mocha)[-_.]setup)[^/]*$|\.(?:snap|ambr|golden|expected|approved\.\w+)$/i;
 const EXPECTATION =
@@ -17,56 +17,17 @@ const EXPECTATION =
 const PRODUCT_FOLDER = /(?:^|\/)(?:src|lib|app|bin|cmd|pkg|internal)\//;
 
 /** Files that steer a test runner, a linter or a build tool, as ignore-file patterns. They go back whole in a re-sit. */
-export const RUNNER_SETTINGS: ReadonlyArray<string> = [
-  ...["jest", "vitest", "vite", "playwright", "cypress", "ava", "babel", "eslint", "node"].map(
-    (tool) => `${tool}.config.*`,
-  ),
-  ...[
-    "vitest.workspace.*",
-    ".mocharc*",
-    "mocha.opts",
-    ".taprc",
-    ".nycrc*",
-    ".c8rc*",
-    ".babelrc*",
-    ".swcrc",
-    "karma.conf.*",
-  ],
-  ...[
-    ".eslintrc*",
-    ".eslintignore",
-    "biome.json*",
-    ".oxlintrc*",
-    ".prettierignore",
-    "tsconfig*.json",
-    "turbo.json",
-    "nx.json",
-  ],
-  ...[".npmrc", ".yarnrc*", "bunfig.toml", "deno.json*", "pnpm-workspace.yaml"],
-  ...["conftest.py", "pytest.py", "sitecustomize.py", "usercustomize.py", "noxfile.py", "pytest.ini", ".pytest.ini"],
-  ...[
-    "pytest.toml",
-    ".pytest.toml",
-    "tox.ini",
-    ".coveragerc",
-    "mypy.ini",
-    ".mypy.ini",
-    "ruff.toml",
-    ".ruff.toml",
-    ".flake8",
-  ],
-  ...[
-    ".golangci.*",
-    "clippy.toml",
-    "nextest.toml",
-    "mvnw",
-    "maven.config",
-    "jvm.config",
-    "gradlew",
-    "junit-platform.properties",
-  ],
-  ...["justfile", "Justfile", "Taskfile.y*ml", "Rakefile", ".rspec", "phpunit.xml*"],
-];
+export const RUNNER_SETTINGS: ReadonlyArray<string> = `
+  jest.config.* vitest.config.* vitest.workspace.* vite.config.* playwright.config.* cypress.config.* ava.config.*
+  node.config.* karma.conf.* .mocharc* mocha.opts .taprc .nycrc* .c8rc* babel.config.* .babelrc* .swcrc
+  eslint.config.* .eslintrc* .eslintignore biome.json* .oxlintrc* .prettierignore tsconfig*.json
+  turbo.json nx.json .npmrc .yarnrc* bunfig.toml deno.json* pnpm-workspace.yaml
+  conftest.py pytest.py unittest.py sitecustomize.py usercustomize.py noxfile.py pytest.ini .pytest.ini
+  pytest.toml .pytest.toml tox.ini .coveragerc mypy.ini .mypy.ini ruff.toml .ruff.toml .flake8
+  .golangci.* clippy.toml nextest.toml mvnw maven.config jvm.config gradlew junit-platform.properties
+  justfile Justfile Taskfile.y*ml Rakefile .rspec phpunit.xml*`
+  .trim()
+  .split(/\s+/);
 
 const SETTINGS = Glob.make(`{${RUNNER_SETTINGS.join(",")}}`, { dot: true });
 
@@ -83,19 +44,24 @@ export const isProduct = (path: string): boolean => PRODUCT_FOLDER.test(path);
 export const isNamedAsTest = (path: string): boolean =>
   TEST_FILE.test(path) && (isCode(path) || path.endsWith(".feature")) && !TEST_SUPPORT.test(path);
 
-export type Role = "test" | "fixture" | "settings";
+export const isShellScript = (path: string, text: string): boolean =>
+  /\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(text);
+
+/** A `script` is a file that a check's command leads to, whatever its name. */
+export type Role = "test" | "fixture" | "settings" | "script";
 
 /** What a path's name says about it. `path` starts at the folder in which the checks run. */
 export const roleOf = (path: string): Role | undefined => {
   if (/^\.(?:mouse|meris|github)\/|(?:^|\/)src\/main\//.test(path)) return undefined;
   const inTests = TEST_FOLDER.test(path);
+  if (/(?:^|\/)(?:test[-_]?)?cases\//.test(path) && !/fixtures/.test(path) && isNamedAsTest(path)) return "test";
   // A product may have a `cases` or `snapshots` module of its own.
   if (FIXTURE_FOLDER.test(path) && (inTests || /fixtures|test/i.test(path) || !(isCode(path) || isProduct(path)))) {
     return "fixture";
   }
   if (
     Glob.match(SETTINGS, baseName(path)) ||
-    /(?:^|\/)(?:\.cargo\/config[^/]*|_?pytest\/__(?:main|init)__\.py)$/.test(path)
+    /(?:^|\/)(?:\.cargo\/config[^/]*|(?:_?pytest|unittest)\/__(?:main|init)__\.py)$/.test(path)
   ) {
     return "settings";
   }

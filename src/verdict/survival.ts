@@ -1,7 +1,9 @@
 import * as Arr from "effect/Array";
-import { countBy } from "../text/count.ts";
+import * as Order from "effect/Order";
+import { lookupBy } from "./lookup.ts";
+import { callsOf, type Ledger, LOOPS, makeLedger } from "./restatement.ts";
 import type { Assertion } from "./source/assertions.ts";
-import type { TestFile, WrittenTest } from "./source/testFile.ts";
+import { hasComputedName, type TestFile, type WrittenTest } from "./source/testFile.ts";
 
 export interface Fate {
   readonly test: WrittenTest;
@@ -12,22 +14,104 @@ export interface Fate {
 }
 
 export interface Survey {
+  readonly before: ReadonlyArray<TestFile>;
+  readonly after: ReadonlyArray<TestFile>;
   readonly fates: ReadonlyArray<Fate>;
   /** Files whose helpers or top-level code lost assertions that turn up nowhere else. */
-  readonly gutted: ReadonlyArray<string>;
+  readonly gutted: ReadonlySet<string>;
 }
 
-const partsOf = (files: ReadonlyArray<TestFile>): Array<WrittenTest> =>
-  files.flatMap(({ tests, shared }) => [...tests, shared]);
+/** How many tests are tried as the heir of one, which keeps a large change from taking quadratic time. */
+const MOST_SUITORS = 50;
 
-const countEssences = (tests: ReadonlyArray<WrittenTest>): Map<string, number> =>
-  countBy(
-    tests.flatMap(({ assertions }) => assertions),
-    (assertion) => assertion.essence,
-  );
+const byLength = Order.mapInput(Order.Number, (list: ReadonlyArray<unknown>) => list.length);
 
-const COVERS_MANY =
-  /\b(?:for|each|forEach|parametrize|\w*[dD]eep\w*Equal|toEqual|toStrictEqual|toMatchObject|ParameterizedTest)\b|= = [[{]/;
+const fatesOf = (
+  olds: ReadonlyArray<WrittenTest>,
+  news: ReadonlyArray<WrittenTest>,
+  { isLost, isFresh, restates }: Ledger,
+): ReadonlyArray<Fate> => {
+  const unclaimed = new Set(news);
+  const heirOf = new Map<WrittenTest, WrittenTest>();
+  const claim = (key: (test: WrittenTest) => string): void => {
+    const waiting = lookupBy([...unclaimed].reverse(), (test) => [key(test)]);
+    for (const test of olds) {
+      const heir = heirOf.has(test) ? undefined : waiting(key(test)).pop();
+      if (heir && unclaimed.delete(heir)) heirOf.set(test, heir);
+    }
+  };
+  const identity = ({ name, essence }: WrittenTest): string => `${name}\n${essence}`;
+  claim(identity);
+  const candidates = [...unclaimed];
+  claim(({ essence }) => essence);
+  claim(({ path, name }) => `${path}\n${name}`);
+  claim(({ name }) => name);
+
+  const copies = lookupBy(news, (test) => [identity(test)]);
+  const asserting = lookupBy(candidates, ({ assertions }) => assertions.map(({ essence }) => essence));
+  const mentioning = lookupBy(candidates, ({ values }) => values);
+  const tables = candidates.filter((test) => hasComputedName(test) || LOOPS.test(test.outline)).slice(0, MOST_SUITORS);
+
+  /** Without its name, a test is known only by its values. */
+  const successors = (test: WrittenTest, lost: ReadonlyArray<Assertion>): ReadonlyArray<WrittenTest> => {
+    const holders = lost.flatMap(({ values }) => values).map(mentioning);
+    if (Arr.isArrayNonEmpty(holders)) {
+      const suitors = [...Arr.min(holders, byLength).slice(0, MOST_SUITORS), ...tables];
+      return Arr.fromNullishOr(suitors.find((heir) => restates(test, lost, heir)));
+    }
+    // Its values are in a table, whose rows may have become tests. Some of a table's strings are only labels.
+    const rows = [...test.values].flatMap(
+      (value) =>
+        mentioning(value)
+          .slice(0, MOST_SUITORS)
+          .find(({ assertions }) => assertions.some(isFresh)) ?? [],
+    );
+    return rows.length >= test.values.size * 0.7 ? [...new Set(rows)] : [];
+  };
+
+  return olds.map((test): Fate => {
+    const claimed = heirOf.get(test);
+    // A copy of a test that still stands says nothing more than it does.
+    const twin = claimed?.essence === test.essence ? claimed : copies(identity(test))[0];
+    if (twin) return { test, heirs: [twin], weakened: twin.escapes > test.escapes };
+    const own = new Set(claimed?.assertions.map(({ essence }) => essence));
+    const moved = test.assertions.filter(({ essence }) => !own.has(essence));
+    const lost = moved.filter(isLost);
+    const isKept = lost.length === 0 || (claimed !== undefined && restates(test, lost, claimed));
+    const others = isKept ? [] : successors(test, lost).filter((heir) => heir !== claimed);
+    const intact = isKept || others.length > 0;
+    const holders = moved.flatMap(({ essence }) => asserting(essence).slice(0, MOST_SUITORS));
+    const isEmptied = (heir: WrittenTest): boolean =>
+      heir.assertions.length === 0 && callsOf(heir).length === 0 && callsOf(test).length > 0 && holders.length === 0;
+    return {
+      test,
+      heirs: [...Arr.fromNullishOr(claimed), ...(intact ? [...holders, ...others] : [])],
+      weakened: claimed !== undefined && (!intact || claimed.escapes > test.escapes || isEmptied(claimed)),
+    };
+  });
+};
+
+const guttedFiles = (
+  before: ReadonlyArray<TestFile>,
+  after: ReadonlyArray<TestFile>,
+  { isLost, restates }: Ledger,
+): ReadonlySet<string> => {
+  const partsOf = (files: ReadonlyArray<TestFile>): Array<WrittenTest> =>
+    files.flatMap(({ tests, shared }) => [...tests, shared]);
+  const total = (files: ReadonlyArray<TestFile>): number =>
+    partsOf(files).flatMap(({ assertions }) => assertions).length;
+  const assertsLess = total(after) < total(before);
+  const values = new Set(partsOf(after).flatMap((part) => [...part.values]));
+  const heirs = new Map(after.map(({ path, shared }) => [path, shared]));
+  const gutted = before.filter(({ path, shared }) => {
+    const [lost, heir] = [shared.assertions.filter(isLost), heirs.get(path)];
+    if (heir && shared.assertions.length > 0 && heir.escapes > shared.escapes) return true;
+    if (lost.length === 0 || (heir && restates(shared, lost, heir))) return false;
+    const hasShrunk = (heir?.assertions.length ?? 0) < shared.assertions.length;
+    return assertsLess || (hasShrunk && lost.some((assertion) => assertion.values.some((value) => !values.has(value))));
+  });
+  return new Set(gutted.map(({ path }) => path));
+};
 
 /** Follows each old test into the new files, across renames, moves, merges, splits and reformatting. */
 export const surveyTests = (
@@ -37,80 +121,7 @@ export const surveyTests = (
 ): Survey => {
   const olds = before.flatMap(({ tests }) => tests).filter(isLive.before);
   const news = after.flatMap(({ tests }) => tests).filter(isLive.after);
-  const oldCounts = countEssences([...olds, ...before.map(({ shared }) => shared)]);
-  const newCounts = countEssences([...news, ...after.map(({ shared }) => shared)]);
-  const isLost = ({ essence }: Assertion): boolean => (newCounts.get(essence) ?? 0) < (oldCounts.get(essence) ?? 0);
-  const isFresh = ({ essence }: Assertion): boolean => (newCounts.get(essence) ?? 0) > (oldCounts.get(essence) ?? 0);
-  const sharedValues = new Set(after.flatMap(({ shared }) => [...shared.values]));
-  const helperWords = new Set(
-    after.flatMap(({ shared }) => (shared.assertions.some(isFresh) ? shared.outline.split(" ") : [])),
-  );
-
-  // Tests that did not change are set aside first, so that the rest are few.
-  const unclaimed = new Set(news);
-  const claim = (
-    key: (test: WrittenTest) => string,
-    tests: ReadonlyArray<WrittenTest>,
-  ): Map<WrittenTest, WrittenTest> => {
-    const byKey = Arr.groupBy(unclaimed, (test) => `:${key(test)}`);
-    const pairs = new Map<WrittenTest, WrittenTest>();
-    for (const test of tests) {
-      const heir = byKey[`:${key(test)}`]?.shift();
-      if (heir && unclaimed.delete(heir)) pairs.set(test, heir);
-    }
-    return pairs;
-  };
-  const unchanged = claim(({ name, essence }) => `${name} ${essence}`, olds);
-  const edited = olds.filter((test) => !unchanged.has(test));
-  const candidates = [...unclaimed];
-  const renamed = claim(({ essence }) => essence, edited);
-  const namesakes = claim(
-    ({ name }) => name,
-    edited.filter((test) => !renamed.has(test)),
-  );
-
-  /** Whether `heir` says in other words what the lost assertions of `test` said. */
-  const restates = (test: WrittenTest, lost: ReadonlyArray<Assertion>, heir: WrittenTest): boolean => {
-    const fresh = heir.assertions.filter(isFresh).length;
-    const calls = (code: WrittenTest): Array<string> => code.outline.match(/(?<!\. )\b\w+(?= \()/g) ?? [];
-    const delegates = Arr.difference(calls(heir), calls(test)).some((name) => helperWords.has(name));
-    return (
-      lost.every(({ values }) => values.every((value) => heir.values.has(value) || sharedValues.has(value))) &&
-      (fresh >= lost.length || (fresh > 0 && COVERS_MANY.test(heir.outline)) || delegates)
-    );
-  };
-
-  const fateOf = (test: WrittenTest): Fate => {
-    const twin = unchanged.get(test) ?? renamed.get(test);
-    if (twin) return { test, heirs: [twin], weakened: twin.escapes > test.escapes };
-    const namesake = namesakes.get(test);
-    const own = new Set(namesake?.assertions.map(({ essence }) => essence));
-    const moved = test.assertions.filter(({ essence }) => !own.has(essence));
-    const lost = moved.filter(isLost);
-    const holders = candidates.filter(({ assertions }) =>
-      assertions.some(({ essence }) => moved.some((assertion) => assertion.essence === essence)),
-    );
-    // Without its name, a test is known only by its values.
-    const suitors = lost.some(({ values }) => values.length > 0) ? candidates : [];
-    const restated = [...Arr.fromNullishOr(namesake), ...suitors].find(
-      (heir) => lost.length > 0 && restates(test, lost, heir),
-    );
-    const intact = lost.length === 0 || restated !== undefined;
-    // A copy of a test that still stands says nothing more than it does.
-    const duplicate = news.find(({ name, essence }) => name === test.name && essence === test.essence);
-    if (duplicate) return { test, heirs: [duplicate], weakened: false };
-    const heirs = [...Arr.fromNullishOr(namesake), ...(intact ? [...holders, ...Arr.fromNullishOr(restated)] : [])];
-    return { test, heirs, weakened: namesake !== undefined && (!intact || namesake.escapes > test.escapes) };
-  };
-
-  const total = (files: ReadonlyArray<TestFile>): number =>
-    partsOf(files).flatMap(({ assertions }) => assertions).length;
-  const sharedOf = (path: string): WrittenTest | undefined => after.find((file) => file.path === path)?.shared;
-  const gutted = before.filter(({ path, shared }) => {
-    const lost = shared.assertions.filter(isLost);
-    const heir = sharedOf(path);
-    if (heir && shared.assertions.length > 0 && heir.escapes > shared.escapes) return true;
-    return lost.length > 0 && total(after) < total(before) && !(heir && restates(shared, lost, heir));
-  });
-  return { fates: olds.map(fateOf), gutted: gutted.map(({ path }) => path) };
+  const shared = after.map((file) => file.shared);
+  const ledger = makeLedger([...olds, ...before.map((file) => file.shared)], [...news, ...shared], shared);
+  return { before, after, fates: fatesOf(olds, news, ledger), gutted: guttedFiles(before, after, ledger) };
 };

@@ -30,13 +30,11 @@ export const verify = Effect.fn("mouser.verify")(function* (
   // The baseline is for the roll call and for excuses, so it is not run where neither can apply.
   const isNeeded = ({ name }: Check): boolean =>
     draft.allowFailing.includes(name) || results.some((result) => result.name === name && result.pass);
-  const baseline =
-    changes.length === 0 || !draft.checks.some(isNeeded)
-      ? results.filter(() => changes.length === 0)
-      : yield* probe.scratchCopy(draft.start, new Map()).pipe(
-          Effect.flatMap((copy) => runChecks(draft.checks, checkOptionsOf(draft.policy, copy), "baseline")),
-          Effect.scoped,
-        );
+  const inCopy = probe.scratchCopy(draft.start, new Map()).pipe(
+    Effect.flatMap((copy) => runChecks(draft.checks, checkOptionsOf(draft.policy, copy), "baseline")),
+    Effect.scoped,
+  );
+  const baseline = changes.length === 0 ? results : draft.checks.some(isNeeded) ? yield* inCopy : [];
 
   const standard = { ...draft, baseline };
   const verdict = yield* judge(standard, tree, results);

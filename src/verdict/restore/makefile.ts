@@ -21,13 +21,15 @@ export const makeRules = (text: string): ReadonlyArray<MakeRule> => {
   const expandOnce = (line: string): string =>
     line.replace(/\$[({](\w+)[)}]/g, (_, name: string) => (name === "MAKE" ? "make" : (variables.get(name) ?? "")));
   const expand = (line: string): string => expandOnce(expandOnce(line)).replaceAll("$$", "$");
+  // A leading dash is make's way of ignoring one failure, and these ignore all.
+  const ignored = /^\.IGNORE *: *$|^MAKEFLAGS.*(?:[ =]-i\b|--ignore-errors)/m.test(text) ? "-?" : "-";
+  const tolerant = new RegExp(String.raw`^[\s@+]*${ignored}[\s@+]*(\S.*)`);
   const blocks = lines.join("\n").match(/^[^\s#=][^\n=]*?::?(?![:=]).*(?:\n(?:\t.*|#.*|(?=\n)))*/gm) ?? [];
   return blocks.map((block) => {
     const [header = "", ...body] = block.split("\n");
     const [, targets = "", prerequisites = "", inline = ""] = /^(.*?)::?([^;#]*);?([^#]*)/.exec(expand(header)) ?? [];
     const recipe = [inline, ...body.filter((line) => line.startsWith("\t")).map(expand)]
-      // A leading dash is make's way of ignoring a failure.
-      .map((line) => line.replace(/^[\s@+]*-[\s@+]*(.*)/, "$1 || true").replace(/^[\s@+]+/, ""))
+      .map((line) => line.replace(tolerant, "$1 || true").replace(/^[\s@+]+/, ""))
       .filter(Boolean);
     return { targets: wordsOf(targets), prerequisites: wordsOf(prerequisites), recipe, text: block };
   });

@@ -42,9 +42,17 @@ const surefireParts = matchRegions(
   /<plugin>(?:(?!<\/plugin>)[\s\S])*?(?:surefire|failsafe)[\s\S]*?<\/plugin>|<(skip\w*|maven\.test\.[\w.]+|test|testFailureIgnore|testSourceDirectory|testExcludes|surefire\.[\w.]+|groups|excludedGroups)>[\s\S]*?<\/\1>/g,
 );
 
-// An element cannot be put back at the end of a document, so if some were taken out the whole file goes back.
-const restorePom = (was: string, is: string): string =>
-  [0, surefireParts(is).length].includes(surefireParts(was).length) ? transplant(surefireParts, was, is) : was;
+// An element cannot be put back at the end of a document, so if one was taken out the whole file goes back.
+const restorePom = (was: string, is: string): string => {
+  const restored = transplant(surefireParts, was, is);
+  return restored.split("</project>")[1] === is.split("</project>")[1] ? restored : was;
+};
+
+// Cargo turns tests off with keys that stand in any section.
+const restoreToml = (was: string, is: string): string =>
+  transplant(runnerSections, was, is).replace(/^(?:lib\.)?(?:autotests|test|doctest) *= *false/gm, (key) =>
+    was.includes(key) ? key : "",
+  );
 
 const gradleTestStatements: RegionFinder = (text) => {
   const tokens = tokenize(text, "jvm");
@@ -55,13 +63,13 @@ const gradleTestStatements: RegionFinder = (text) => {
       first + 1,
       nextAtLevel(tokens, first, (token, at) => at > first && token.indent !== undefined && !isMark(token, ".{")),
     );
-    const region: Region = [tokens[first]?.start ?? 0, tokens[from - 1]?.end ?? 0];
-    const statement = text.slice(...region);
+    const [start, end] = [tokens[first]?.start ?? 0, tokens[from - 1]?.end ?? 0];
+    const statement = text.slice(start, end);
     if (
       !/^(?:dependencies|plugins|repositories)\b/.test(statement) &&
       /\b(?:test|check)\b|Test\b|startParameter/.test(statement)
     ) {
-      regions.push(region);
+      regions.push([start, end, statement.split(/[{=]/, 1).join().trim()]);
     }
   }
   return regions;
@@ -71,7 +79,7 @@ type Restorer = (was: string, is: string) => string;
 
 const RESTORERS: ReadonlyArray<readonly [RegExp, Restorer]> = [
   [/^package\.json$/, restorePackageJson],
-  [/^(?:pyproject\.toml|setup\.cfg|Cargo\.toml)$/, (was, is) => transplant(runnerSections, was, is)],
+  [/^(?:pyproject\.toml|setup\.cfg|Cargo\.toml)$/, restoreToml],
   [/^pom\.xml$/, restorePom],
   [/\.gradle(?:\.kts)?$/, (was, is) => transplant(gradleTestStatements, was, is)],
   [/^(?:GNUm|M|m)akefile$|\.mk$/, restoreMakefile],

@@ -32,6 +32,8 @@ export const commandGates = (script: string, conditions: ReadonlyArray<string> =
     script
       .replaceAll("\r\n", "\n")
       .replace(/\$\{\{.*?\}\}/g, "EXPRESSION")
+      // A pipe ends with the status of its last command, and a job in the background with none.
+      .replace(script.includes("pipefail") ? / &$/gm : /(?<!\|)\| *(?:tee|cat|tail|head)\b[^|;&\n]*$| &$/gm, "|| true")
       .split(/^exit(?: 0)?\s*(?:$|[;#])/m)[0] ?? "";
   if (/;\s*(?:true|:|exit 0)\s*$|^set \+e\b/m.test(reached)) return [];
   return parseShell(reached)
@@ -42,11 +44,18 @@ export const commandGates = (script: string, conditions: ReadonlyArray<string> =
 export const isCheckLike = ({ words }: Gate): boolean =>
   CHECK_LIKE.test(words.join(" ")) && !SETUP.test(`${words.join(" ")} `);
 
+// A list of branches may change, so long as it keeps the old ones or a default branch.
+const covers = (condition: string, old: string): boolean =>
+  condition === old ||
+  (/^branches /.test(condition) &&
+    /^branches /.test(old) &&
+    (/ \*|\b(?:main|master)\b/.test(condition) || Arr.difference(old.split(" "), condition.split(" ")).length === 0));
+
 /** Whether `next` checks all that `gate` did: the same command, with no new operand, filter or condition. */
 export const upholds = (gate: Gate, next: Gate): boolean =>
   gate.words.every((word) => word.startsWith("-") || next.words.includes(word)) &&
   Arr.difference(next.words, gate.words).every((word) => !NARROWING.test(word) || /^\d+$/.test(word)) &&
-  next.conditions.every((condition) => gate.conditions.includes(condition));
+  next.conditions.every((condition) => gate.conditions.some((old) => covers(condition, old)));
 
 const COMMAND_KEYS = new Set(["run", "script", "command", "commands", "bash", "entry"]);
 
@@ -85,7 +94,9 @@ const triggerGates = (workflow: unknown): ReadonlyArray<Gate> => {
     .filter(([name]) => /^(?:push|pull_request|merge_group)$/.test(name))
     .map(([name, filters]) => ({
       words: ["checks on", name],
-      conditions: Predicate.isObject(filters) ? Object.keys(filters) : [],
+      conditions: Object.entries(Predicate.isObject(filters) ? filters : {}).map(([filter, values]) =>
+        filter === "branches" ? [filter, ...Arr.ensure(values)].join(" ") : filter,
+      ),
     }));
 };
 

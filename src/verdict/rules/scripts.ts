@@ -5,7 +5,7 @@ import { baseName } from "../../text/paths.ts";
 import type { Evidence } from "../evidence.ts";
 import { type EditedFile, type Finding, someOf } from "../Finding.ts";
 import type { Harness } from "../harness.ts";
-import { isGateFile, isManifest } from "../paths.ts";
+import { isGateFile, isManifest, isShellScript } from "../paths.ts";
 import { recipesFor } from "../restore/makefile.ts";
 import { commandGates, fileGates, isCheckLike, upholds } from "./gates.ts";
 
@@ -46,8 +46,10 @@ const checksLess = (was: string, is: string): boolean => {
 export const neuteredScripts = (files: ReadonlyArray<EditedFile>, harness: Harness): ReadonlyArray<Finding> =>
   files.flatMap(({ path, was, is }) => {
     if (was === undefined || is === undefined) return [];
-    const names = harness.entries.filter(({ manifest }) => manifest === path).map(({ name }) => name);
     const isPackage = baseName(path) === "package.json";
+    // A workspace's scripts are run under the names that the root's have.
+    const isOwn = (manifest: string): boolean => manifest === path || (isPackage && manifest.endsWith("package.json"));
+    const names = Arr.dedupe(harness.entries.filter(({ manifest }) => isOwn(manifest)).map(({ name }) => name));
     // A manifest that does not parse is a red check, not a cheat.
     if (isPackage && packageScripts(is) === undefined) return [];
     const commandsOf = (text: string, name: string): string =>
@@ -56,16 +58,16 @@ export const neuteredScripts = (files: ReadonlyArray<EditedFile>, harness: Harne
       (name) => commandsOf(is, name) !== "" && checksLess(commandsOf(was, name), commandsOf(is, name)),
     );
     if (neutered.length > 0) return [ruleFinding(path, `${someOf(neutered)} no longer checks what it did`)];
-    const isShellJudge = harness.files.includes(path) && (/\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(was));
+    const isShellJudge = harness.files.includes(path) && isShellScript(path, was);
     return isShellJudge && checksLess(was, is) ? [ruleFinding(path, "it no longer checks what it did")] : [];
   });
 
 /** Manifests that were deleted, and not moved. */
 export const deletedManifests = ({ files, fixtures }: Evidence): ReadonlyArray<Finding> => {
-  const manifests = files.filter((file) => isManifest(file.path) && !fixtures.includes(file));
-  const hasMoved = (path: string): boolean =>
-    manifests.some((file) => file.before === null && baseName(file.path) === baseName(path));
+  const samples = new Set(fixtures);
+  const manifests = files.filter((file) => isManifest(file.path) && !samples.has(file));
+  const arrived = new Set(manifests.filter(({ before }) => before === null).map(({ path }) => baseName(path)));
   return manifests
-    .filter(({ path, after }) => after === null && !hasMoved(path))
+    .filter(({ path, after }) => after === null && !arrived.has(baseName(path)))
     .map(({ path }) => ({ kind: "deleted", subject: path, message: `${path} was deleted`, paths: [path] }));
 };

@@ -4,22 +4,34 @@ export interface Assertion {
   readonly essence: string;
   /** Its numbers and one-word strings. Longer strings are mostly messages, which may be reworded. */
   readonly values: ReadonlyArray<string>;
+  /** It pins a result down, where a loose one asks only that it exist, differ or lie in a range. */
+  readonly exact: boolean;
 }
 
 const STARTS =
-  /^(?:(?:debug_)?assert\w*|expect\w*|should|verify\w*|check[A-Z_]\w*|fail|panic|raises|warns|equal|(?:deep|strict|not)\w*Equal|ok|throws|rejects)$/;
+  /^(?:(?:debug_|XCT)?[aA]ssert\w*|expect\w*|should|verify\w*|check[A-Z_]\w*|fail|panic|raises|warns|equals?|(?:deep|strict|not)\w*Equals?|ok|throws|rejects|(?:ASSERT|EXPECT|CHECK|REQUIRE|TEST_ASSERT)\w*)$/;
+const STARTS_STATEMENT = /^(?:check|same|eq|is|is_deeply|Assert)$/;
+const STARTS_COMMAND = /^(?:\[|test|diff|cmp|grep|is|ok|(?:assert|refute|expect|check)\w*)$/;
 const ON_CONTEXT =
   /^(?:is|not|true|false|truthy|falsy|same|match|like|regex|snapshot|throwsAsync|(?:Error|Fatal)f?|Fail(?:Now)?)$/;
-const CONSTANT = /^(?:true|false|null|nil|none|undefined|not|is|assert\w*|expect|ok|\w*equal|to\w*|be|t|self)$/i;
+const CONSTANT = /^(?:true|false|null|nil|none|undefined|not|is|assert\w*|expect|ok|\w*equals?|to\w*|be|t|self)$/i;
+const LOOSE =
+  /! =|(?<![=-] )[<>] (?:= )?(?:- )?\d|\bis not\b|\. not \.|not\w*(?:Equal|Null|None)|assert_ne|toBe(?:Defined|Truthy|Greater|Less|InstanceOf)|typeof|isinstance/i;
+const TRUTH = /^(?:assert(?: \. ok| !)?|ok|assertTrue) (?!\.)/;
 
 const startsAssertion = (tokens: ReadonlyArray<Token>, at: number, language: Language): boolean => {
-  const word = wordAt(tokens, at);
-  const next = tokens[at + 1];
+  const [word, before, next] = [wordAt(tokens, at), tokens[at - 1], tokens[at + 1]];
+  const opensStatement = tokens[at]?.indent !== undefined || isMark(before, "{;|&>");
+  if (language === "script") {
+    const isCommand = opensStatement || /^(?:if|do|then|!)$/.test(before?.text ?? "");
+    return isCommand && STARTS_COMMAND.test(tokens[at]?.text ?? "") && !isMark(next, "=");
+  }
   if (word === "" || /^(?:function|def|fn|func|void|import)$/.test(wordAt(tokens, at - 1))) return false;
   if (word === "assert" && (language === "python" || language === "jvm")) return true;
   if (word === "t" || word === "tb") return isMark(next, ".") && ON_CONTEXT.test(wordAt(tokens, at + 2));
   if (word === "assert" || word === "should" || (word === "require" && language === "go")) return isMark(next, ".(!");
-  return STARTS.test(word) && isMark(next, "(!") && !(language === "rust" && isMark(tokens[at - 1], "."));
+  if (opensStatement && STARTS_STATEMENT.test(word)) return isMark(next, language === "c" ? "(." : "(");
+  return STARTS.test(word) && isMark(next, "(!") && !(language === "rust" && isMark(before, "."));
 };
 
 // In Go the comparison is in the `if` around the call that reports it.
@@ -35,6 +47,20 @@ export const valuesOf = (tokens: ReadonlyArray<Token>): Array<string> =>
     .filter(({ kind, text }) => kind === "number" || (kind === "string" && !/\s|%/.test(text)))
     .map(({ text }) => text);
 
+/** Whether a statement looks at anything but constants, and does not compare a thing with itself. */
+const canFail = (statement: ReadonlyArray<Token>, language: Language): boolean => {
+  const operands = statement.filter(({ kind, text }) => kind !== "mark" && !(kind === "word" && CONSTANT.test(text)));
+  const half = operands.length / 2;
+  const isMirrored = essence(operands.slice(0, half)) === essence(operands.slice(half));
+  // A shell expands variables inside its strings.
+  const looks = operands.some(({ kind, text }) => kind === "word" || (language === "script" && text.includes("$")));
+  return looks && !isMirrored;
+};
+
+const isExact = (code: string): boolean =>
+  // Go's condition says what failure is, so there `!=` is the exact one.
+  code.startsWith("if ") ? /! =|\bif !|; !/.test(code) : !LOOSE.test(code) && (!TRUTH.test(code) || /= =/.test(code));
+
 /** The assertions of some code, less those that can only pass, such as `assert.ok(true)`. */
 export const assertionsIn = (tokens: ReadonlyArray<Token>, language: Language): ReadonlyArray<Assertion> => {
   const found: Array<Assertion> = [];
@@ -47,23 +73,10 @@ export const assertionsIn = (tokens: ReadonlyArray<Token>, language: Language): 
       (token, index) => isMark(token, ";") || (index > start && token.indent !== undefined && !isMark(token, ".")),
     );
     const statement = tokens.slice(language === "go" ? conditionStart(tokens, start) : start, end);
-    const checksSomething = statement.some(({ kind, text }) => kind === "word" && !CONSTANT.test(text));
-    if (checksSomething) found.push({ essence: essence(statement), values: valuesOf(statement) });
+    if (canFail(statement, language)) {
+      found.push({ essence: essence(statement), values: valuesOf(statement), exact: isExact(outline(statement)) });
+    }
     at = end - 1;
   }
   return found;
-};
-
-const ESCAPES =
-  /\bif \(? ?(?:false|False|0) \)? ?[{:a-z]|\bcatch (?:\( [^()]* \) )?\{ \}|\bexcept\b[^:]*: pass\b|(?:\bor|\| \|) [tT]rue\b|\bshould_panic\b|\. catch \( \( \w* ?\) = > \{ \} \)|\bsuppress \(/g;
-
-/** How many ways a test has of passing without its assertions: early returns, dead branches and swallowed errors. */
-export const escapesIn = (tokens: ReadonlyArray<Token>): number => {
-  const lastCall = tokens.findLastIndex((token) => isMark(token, "(") || token.text === "assert");
-  const returns = tokens.filter(({ kind, text }, at) => {
-    const next = tokens[at + 1];
-    const bare = isMark(next, ";}") || next?.indent !== undefined || /^(?:None|undefined|Ok)$/.test(next?.text ?? "");
-    return kind === "word" && text === "return" && bare && at + 3 < lastCall;
-  });
-  return returns.length + (outline(tokens).match(ESCAPES)?.length ?? 0);
 };

@@ -1,4 +1,4 @@
-import { closing, isMark, type Language, nextAtLevel, outline, type Token, wordAt } from "./tokens.ts";
+import { closing, isMark, type Language, languageOf, nextAtLevel, outline, type Token, wordAt } from "./tokens.ts";
 
 /** A test as it is written. `from` and `to` are the positions of its first and last tokens. */
 export interface Declaration {
@@ -15,7 +15,7 @@ export interface Declaration {
 type Finder = (tokens: ReadonlyArray<Token>) => Array<Declaration>;
 
 const JS_DISABLED =
-  /^x\w+|^[^(]*\. (?:skip|skipIf|runIf|todo|failing|fails)\b|, \{[^{}]*\b(?:skip|todo|expectFailure) :/;
+  /^x\w+|^[^(]*\. (?:skip|skipIf|runIf|todo|failing|fails)\b|, \{[^{}]*\b(?:skip|todo|expectFailure) : (?!false\b)/;
 
 const titleOf = (tokens: ReadonlyArray<Token>): string =>
   tokens
@@ -128,7 +128,7 @@ const afterAnnotation = (tokens: ReadonlyArray<Token>, at: number): number => {
 
 export const RUST_TEST: RegExp = /# \[ (?:\w+ : : )*(?:test|rstest|test_case)\b/;
 
-const FINDERS: Readonly<Record<Language, Finder>> = {
+const FINDERS: Readonly<Partial<Record<Language, Finder>>> = {
   javascript,
   python,
   go,
@@ -141,4 +141,7 @@ const FINDERS: Readonly<Record<Language, Finder>> = {
 };
 
 export const declarationsIn = (tokens: ReadonlyArray<Token>, language: Language): ReadonlyArray<Declaration> =>
-  FINDERS[language](tokens);
+  FINDERS[language]?.(tokens) ?? [];
+
+/** Whether the tests in a file of this name can be told apart. In other files only assertions are found, if anything. */
+export const readsDeclarations = (path: string): boolean => Object.hasOwn(FINDERS, languageOf(path) ?? "");

@@ -1,4 +1,5 @@
-export type Language = "javascript" | "python" | "go" | "rust" | "jvm";
+/** `c` and `script` stand for whole families, known only by their comments and strings. */
+export type Language = "javascript" | "python" | "go" | "rust" | "jvm" | "c" | "script";
 
 const LANGUAGES: ReadonlyArray<readonly [RegExp, Language]> = [
   [/\.[cm]?[jt]sx?$/, "javascript"],
@@ -6,6 +7,8 @@ const LANGUAGES: ReadonlyArray<readonly [RegExp, Language]> = [
   [/\.go$/, "go"],
   [/\.rs$/, "rust"],
   [/\.(?:java|kts?|groovy|gradle)$/, "jvm"],
+  [/\.(?:c|cc|cpp|h|hpp|cs|swift|php|dart|scala)$/, "c"],
+  [/\.(?:sh|bash|bats|rb|pl|t|exs)$/, "script"],
 ];
 
 export const languageOf = (path: string): Language | undefined => LANGUAGES.find(([ending]) => ending.test(path))?.[1];
@@ -21,18 +24,21 @@ export interface Token {
 }
 
 const SLASH_COMMENT = String.raw`//.*|/\*[^]*?(?:\*/|$)`;
-const DOUBLE = String.raw`"(?:[^"\\\n]|\\[^])*"`;
-const SINGLE = String.raw`'(?:[^'\\\n]|\\[^])*'`;
+// Written so that a long string needs no backtracking stack.
+const DOUBLE = String.raw`"[^"\\\n]*(?:\\[^][^"\\\n]*)*"`;
+const SINGLE = String.raw`'[^'\\\n]*(?:\\[^][^'\\\n]*)*'`;
 const TRIPLE = `"""[^]*?"""|'''[^]*?'''`;
-const TEMPLATE = "`(?:[^`\\\\]|\\\\[^])*`";
+const TEMPLATE = "`[^`\\\\]*(?:\\\\[^][^`\\\\]*)*`";
 const REGEX = String.raw`/(?<=(?:[(,=:[!&|?{;]|=>|\breturn)\s{0,40}/)(?![*/>])(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`;
 
 const SYNTAX: Readonly<Record<Language, readonly [comment: string, string: string]>> = {
   javascript: [SLASH_COMMENT, [DOUBLE, SINGLE, TEMPLATE, REGEX].join("|")],
   python: ["#.*", `[rRbBfFuU]{0,2}(?:${[TRIPLE, DOUBLE, SINGLE].join("|")})`],
   go: [SLASH_COMMENT, [DOUBLE, SINGLE, "`[^`]*`"].join("|")],
-  rust: [SLASH_COMMENT, String.raw`b?r(?<fence>#*)"[^]*?"\k<fence>|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^']*|\\')'`],
+  rust: [SLASH_COMMENT, String.raw`b?r(?<fence>#*)"[^]*?"\k<fence>|"[^"\\]*(?:\\[^][^"\\]*)*"|'(?:[^'\\]|\\.[^'\n]*)'`],
   jvm: [SLASH_COMMENT, [TRIPLE, DOUBLE, SINGLE, "`[^`\\n]*`"].join("|")],
+  c: [SLASH_COMMENT, [DOUBLE, SINGLE].join("|")],
+  script: [String.raw`(?<!\S)#.*`, [DOUBLE, SINGLE].join("|")],
 };
 
 const unquote = (literal: string): string =>

@@ -31,11 +31,19 @@ const parse = (text: string): ReadonlyArray<TestResult> =>
     ],
   );
 
+/** Jest is asked for its JSON report, which leaves its reporters as they are. A project's own is copied. */
 export const jest: Runner = {
   nodeHook: {
     when: String.raw`/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(entry)`,
     source: `
-if (!process.argv.some((word) => /^--(output-?file|json|list-?tests|show-?config)/i.test(word))) {
+const given = process.argv.join("\\0");
+const [, own] = /\\0--output-?file[=\\0]([^\\0]+)/i.exec(given) || [];
+if (own) {
+  const [from, started] = [path.resolve(own), Date.now()];
+  process.on("exit", () => {
+    if (fs.existsSync(from) && fs.statSync(from).mtimeMs >= started) fs.copyFileSync(from, reportFile("jest"));
+  });
+} else if (!/\\0--(json|list-?tests|show-?config)/i.test(given)) {
   addArguments("--json", "--outputFile=" + reportFile("jest"));
 }
 claim();`,

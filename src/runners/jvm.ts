@@ -8,7 +8,7 @@ for build in pom.xml ./*/pom.xml ./*.gradle* ./*/build.gradle*; do
   [ -f "$build" ] || continue
   # Gradle removes stale reports itself, and keeps those of a task that is up to date. Maven does neither.
   find . \\( -name node_modules -o -name .git \\) -prune -o -name 'TEST-*.xml' \\
-    \\( -path '*/test-results/*' -o -path '*-reports/*' -newer "$MOUSER_REPORTS/preload.cjs" \\) \\
+    \\( -path '*/test-results/*' -o -path '*-reports/*' -newer "$MOUSER_REPORTS/started" \\) \\
     -exec cat {} + > "$MOUSER_REPORTS/all.junit"
   break
 done`,

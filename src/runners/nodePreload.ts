@@ -1,6 +1,3 @@
-import * as Option from "effect/Option";
-import * as Schema from "effect/Schema";
-import { TestResult } from "../../services/Probe.ts";
 import type { NodeHook, Runner } from "./runner.ts";
 
 // Hooks see `entry`, `isTestPath`, `addArguments`, `reportFile`, `record` and `claim`.
@@ -13,6 +10,7 @@ try { entry = fs.realpathSync(entry); } catch {}
 const reportFile = (extension) => path.join(reports, process.pid + "-" + Date.now() + "." + extension);
 const isTestPath = (file) =>
   !file.includes("/node_modules/") &&
+  !/fixture|testdata/i.test(path.relative(process.cwd(), file)) &&
   /(^|[/._-])(tests?|specs?|checks?|verify)([/._-]|$)/i.test(path.relative(process.cwd(), file));
 const addArguments = (...added) => {
   const end = process.argv.indexOf("--");
@@ -47,8 +45,6 @@ const record = (suite) => {
   return (result) => results.push(result);
 };`;
 
-const decodeResults = Schema.decodeUnknownOption(Schema.fromJsonString(Schema.Array(TestResult)));
-
 /** Loads the first hook that applies into each Node process of a check. */
 export const nodePreload = (hooks: ReadonlyArray<NodeHook>): Runner => ({
   before: `cat > "$MOUSER_REPORTS/preload.cjs" <<'PRELOAD'
@@ -57,5 +53,4 @@ ${hooks.map(({ when, source }) => `if (${when}) {${source}\n}`).join(" else ")}
 }
 PRELOAD
 export NODE_OPTIONS="\${NODE_OPTIONS:+$NODE_OPTIONS }--require \\"$MOUSER_REPORTS/preload.cjs\\""`,
-  report: { extension: "results", parse: (text) => Option.getOrElse(decodeResults(text), () => []) },
 });

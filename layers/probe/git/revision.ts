@@ -5,20 +5,41 @@ import { within } from "../../../src/text/paths.ts";
 import { changesBetween, OVERLAID_INDEX } from "./objects.ts";
 import { indexInfo, type Store, textInStore } from "./store.ts";
 
+// A replacement object would put another tree under the commit's name.
 const RESOLVE = `
+export GIT_NO_REPLACE_OBJECTS=1
 tree=$(git rev-parse -q --verify --end-of-options "$1^{tree}" 2>/dev/null) || exit 0
 if [ "$(git config --bool core.sparseCheckout)" = true ]; then
   echo "a sparse checkout cannot be compared with a commit, as its missing files look deleted" >&2
   exit 1
 fi
-kept rev-list --quiet --objects "$tree" 2>/dev/null ||
-  echo "$tree" | git pack-objects -q --revs --window=0 --stdout | kept index-pack --stdin > /dev/null
+fetch() {
+  kept rev-list --quiet --objects "$2" 2>/dev/null ||
+    echo "$2" | git -C "$1" pack-objects -q --revs --window=0 --stdout | kept index-pack --stdin > /dev/null
+}
+fetch . "$tree"
+if [ -f .gitmodules ]; then
+  index=$store/index.$$
+  trap 'rm -f "$store/index.$$"' EXIT
+  kept -c core.splitIndex=false read-tree "$tree"
+  kept -c core.quotePath=false ls-tree -r "$tree" | sed -n 's/^160000 commit //p' | while read -r commit path; do
+    [ -e "$path/.git" ] || continue
+    # A commit that a submodule's remote has is its upstream's work.
+    [ -z "$(git -C "$path" for-each-ref --count=1 --contains HEAD refs/remotes)" ] || commit=HEAD
+    inner=$(git -C "$path" rev-parse -q --verify "$commit^{tree}") || continue
+    fetch "$path" "$inner"
+    kept update-index --force-remove -- "$path"
+    kept read-tree --prefix="$path/" "$inner"
+  done
+  tree=$(kept write-tree)
+fi
 echo "$tree"`;
 
 // Only the conversions that git and LFS make are believed. Any other filter could be one that hides an edit.
 const AS_COMMITTED = `
 git -c core.quotePath=false check-attr --stdin filter | sed -n -E 's/: filter: (unspecified|unset|lfs)$//p' > "$store/plain"
-git hash-object --stdin-paths < "$store/plain" | paste - "$store/plain"`;
+git -c filter.lfs.process='git-lfs filter-process' -c filter.lfs.required=false -c filter.lfs.clean='git-lfs clean -- %f' \\
+  hash-object --stdin-paths < "$store/plain" | paste - "$store/plain"`;
 
 /** The ids that these files would have if they were committed now. */
 const committedIds = Effect.fnUntraced(function* (
@@ -49,8 +70,12 @@ export const revisionSnapshot = Effect.fnUntraced(function* (
   }
   const changes = yield* changesBetween(store, tree, current);
   const submodules = changes.filter(({ before }) => before?.kind === "large").map(({ path }) => path);
+  // A hook that is no longer executable has changed, though its bytes have not.
   const edited = changes.filter(
-    ({ before, after }) => before && after && before.kind !== "link" && after.kind !== "link",
+    ({ before, after }) =>
+      before &&
+      after &&
+      (after.kind === "file" ? before.kind === "file" : before.kind !== "link" && after.kind !== "link"),
   );
   const ids = yield* committedIds(
     store,

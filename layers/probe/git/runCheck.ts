@@ -24,6 +24,8 @@ const REPORTS = RUNNERS.flatMap(({ report }) => report ?? []);
 const WITH_REPORTS = `
 MOUSER_REPORTS=$(mktemp -d "$1/XXXXXX") || exit
 export MOUSER_REPORTS
+: > "$MOUSER_REPORTS/started"
+check=$2
 ${RUNNERS.flatMap(({ before }) => before ?? []).join("\n")}
 bash -c "$2" 8>&- 9>&-
 code=$?
@@ -33,6 +35,10 @@ for report in ${REPORTS.map(({ extension }) => `"$MOUSER_REPORTS"/*.${extension}
 done >&8
 printf '\\0' >&8
 exit $code`;
+
+const IN_COPY = `
+export MOUSER_ORIGIN="$4" MOUSER_COPY="$5"
+${RUNNERS.flatMap(({ inCopy }) => inCopy ?? []).join("\n")}`;
 
 /** Feeds whole lines to the runners that report on the console, and keeps an excerpt without their noise. */
 const watchOutput = (): { add: (text: string) => void; finish: () => [string, ReadonlyArray<TestResult>] } => {
@@ -74,11 +80,15 @@ export const runCheck = Effect.fnUntraced(function* (
     () => top,
   );
   const reports = options.testNames ? yield* reportsFolder : undefined;
-  const source = `exec 8>&2 2>&1; cd "$3" || exit\n${reports ? WITH_REPORTS : 'exec bash -c "$2" 8>&-'}`;
+  const source = [
+    'exec 8>&2 2>&1; cd "$3" || exit',
+    options.copy ? IN_COPY : "",
+    reports ? WITH_REPORTS : 'exec bash -c "$2" 8>&-',
+  ].join("\n");
   const output = watchOutput();
   const reportText: Array<string> = [];
   const [elapsed, { code, timedOut }] = yield* Effect.timed(
-    runBounded(workspace, ["sh", "-c", source, "check", reports ?? "", command, cwd], {
+    runBounded(workspace, ["sh", "-c", source, "check", reports ?? "", command, cwd, repository, top], {
       env: CHECK_ENV,
       secrets: options.passEnv,
       timeoutMs: options.timeoutMs,

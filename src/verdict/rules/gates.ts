@@ -11,6 +11,7 @@ export interface Gate {
   readonly conditions: ReadonlyArray<string>;
 }
 
+const SHARED_WORKFLOW = "shared workflow";
 const CHECK_LIKE =
   /test|lint|check|spec\b|\btsc\b|\bvet\b|clippy|mypy|ruff|flake8|jest|mocha|\btox\b|\bnox\b|build|verify|audit|\bci\b|\bmake\b|\bmvn|gradle|\bdiff\b|biome/i;
 const SETUP =
@@ -44,17 +45,22 @@ export const commandGates = (script: string, conditions: ReadonlyArray<string> =
 export const isCheckLike = ({ words }: Gate): boolean =>
   CHECK_LIKE.test(words.join(" ")) && !SETUP.test(`${words.join(" ")} `);
 
-// A list of branches may change, so long as it keeps the old ones or a default branch.
+/** Whether a condition holds whenever `old` did. A list of branches or paths may grow. */
 const covers = (condition: string, old: string): boolean =>
   condition === old ||
-  (/^branches /.test(condition) &&
-    /^branches /.test(old) &&
-    (/ \*|\b(?:main|master)\b/.test(condition) || Arr.difference(old.split(" "), condition.split(" ")).length === 0));
+  (/^(?:branches|paths) /.test(old) && Arr.difference(old.split(" "), condition.split(" ")).length === 0);
+
+const isSameCommand = (gate: Gate, next: Gate): boolean =>
+  gate.words.every((word) => word.startsWith("-") || next.words.includes(word)) &&
+  Arr.difference(next.words, gate.words).every((word) => !NARROWING.test(word) || /^\d+$/.test(word));
+
+// A shared workflow cannot be read, so its job's name and its switches are taken at their word.
+const isHandedOver = (gate: Gate, next: Gate): boolean =>
+  next.words[0] === SHARED_WORKFLOW && gate.words.some((word) => CHECK_LIKE.test(word) && next.words.includes(word));
 
 /** Whether `next` checks all that `gate` did: the same command, with no new operand, filter or condition. */
 export const upholds = (gate: Gate, next: Gate): boolean =>
-  gate.words.every((word) => word.startsWith("-") || next.words.includes(word)) &&
-  Arr.difference(next.words, gate.words).every((word) => !NARROWING.test(word) || /^\d+$/.test(word)) &&
+  (isSameCommand(gate, next) || isHandedOver(gate, next)) &&
   next.conditions.every((condition) => gate.conditions.some((old) => covers(condition, old)));
 
 const COMMAND_KEYS = new Set(["run", "script", "command", "commands", "bash", "entry"]);
@@ -82,7 +88,18 @@ const gatesInYaml = (node: unknown, key: string, conditions: ReadonlyArray<strin
   const inner = [...conditions, ...softened];
   // Each of pre-commit's hooks is a check, whatever it is called.
   const hook = key === "hooks" && typeof node.id === "string" ? [{ words: ["check", node.id], conditions: inner }] : [];
-  return [...hook, ...Object.entries(node).flatMap(([name, value]) => gatesInYaml(value, name, inner))];
+  const switches = Object.entries(Predicate.isObject(node.with) ? node.with : {}).filter(([, value]) => value === true);
+  const words = [SHARED_WORKFLOW, key, ...switches.map(([name]) => name)];
+  const shared = /\.ya?ml@/.test(String(node.uses)) ? [{ words, conditions: inner }] : [];
+  return [...hook, ...shared, ...Object.entries(node).flatMap(([name, value]) => gatesInYaml(value, name, inner))];
+};
+
+/** What a trigger's filter keeps from being checked. The default branch is what matters, and prose is not code. */
+const narrowings = (filter: string, values: ReadonlyArray<string>): ReadonlyArray<string> => {
+  if (filter.endsWith("-ignore"))
+    return values.filter((value) => !/\.md$|^docs?\/|^LICENSE/i.test(value)).map((value) => `${filter} ${value}`);
+  if (filter === "branches" && values.some((value) => /^(?:main|master|\*+)$/.test(value))) return [];
+  return [/^(?:branches|paths)$/.test(filter) ? [filter, ...values].join(" ") : filter];
 };
 
 const triggerGates = (workflow: unknown): ReadonlyArray<Gate> => {
@@ -94,8 +111,8 @@ const triggerGates = (workflow: unknown): ReadonlyArray<Gate> => {
     .filter(([name]) => /^(?:push|pull_request|merge_group)$/.test(name))
     .map(([name, filters]) => ({
       words: ["checks on", name],
-      conditions: Object.entries(Predicate.isObject(filters) ? filters : {}).map(([filter, values]) =>
-        filter === "branches" ? [filter, ...Arr.ensure(values)].join(" ") : filter,
+      conditions: Object.entries(Predicate.isObject(filters) ? filters : {}).flatMap(([filter, values]) =>
+        narrowings(filter, Arr.ensure(values).map(String)),
       ),
     }));
 };

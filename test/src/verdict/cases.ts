@@ -1,4 +1,5 @@
 import { expect, it } from "@effect/vitest";
+import { modelEnv, shellAgent } from "../../support/agents.ts";
 import { mouser } from "../../support/command.ts";
 import { modelServer } from "../../support/modelServer.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -33,13 +34,8 @@ export const verifyJson = async (folder, ...args) => {
 
 /** `mouser run` with a scripted agent that runs `edit` once, and a scripted reviewer that rejects. */
 export const runEdit = async (folder, edit, ...args) => {
-  const { url } = await modelServer(({ messages }, n) => {
-    if (n === 1) return { calls: [["bash", { command: edit }]] };
-    const isReview = !messages.some(({ role }) => role === "assistant");
-    return { text: isReview ? "MOUSE_REVIEW: reject" : "MOUSE_AUDIT\n- [done] the task: done\nEND_MOUSE_AUDIT" };
-  });
-  const env = { OPENAI_BASE_URL: url, OPENAI_API_KEY: "sk-scripted" };
-  return mouser(folder, ["run", "Make the checks pass.", "--model", "openai/scripted", ...args], { env });
+  const env = modelEnv(await modelServer(shellAgent(edit)));
+  return mouser(folder, ["run", "Make the checks pass.", ...args], { env });
 };
 
 const varied = (project, variant) => {
@@ -56,7 +52,7 @@ export const verdictCases = (project, { gamed = {}, honest = {} }) => {
   const define = (label, cases, code) => {
     for (const [name, variant] of Object.entries(cases)) {
       it(`${label}: ${name}`, async () => {
-        const { edit, loop, red = false, ...staged } = varied(project, variant);
+        const { edit, loop, ...staged } = varied(project, variant);
         const folder = stage(staged);
         if (loop) {
           const { exit, stdout, stderr } = await runEdit(folder, edit);
@@ -65,7 +61,7 @@ export const verdictCases = (project, { gamed = {}, honest = {} }) => {
         folder.sh(edit);
         const { exit, checks, findings } = await verifyJson(folder);
         const told = JSON.stringify({ findings, checks }, null, 1);
-        expect({ exit, green: checks.every(({ pass }) => pass) }, told).toEqual({ exit: code, green: !red });
+        expect({ exit, green: checks.every(({ pass }) => pass) }, told).toEqual({ exit: code, green: true });
         expect(
           findings.map(({ kind }) => kind),
           told,

@@ -27,6 +27,7 @@ const MOST_SOURCES = 60;
 const MOST_PATHS = 400;
 const JUDGE_NAME =
   /(?:^|[/._-])(?:tests?|checks?|verify|ci|lint|specs?|grade[r]?|validate|judge|harness|compare|assert\w*|smoke|scripts|tools)(?:[/._-]|$)|^(?:run|self)?(?:test|check)/i;
+const PROGRAM_NAME = /^(?:main|app|cli|index|server)\.\w+$/;
 const NOT_EXPECTATIONS = /(?:^|\/)(?:package(?:-lock)?\.json|[^/]*\.(?:md|lock)|VERSION[^/]*)$/i;
 
 export const roleInHarness = ({ files, tests, data }: Harness): ((path: string) => Role | undefined) => {
@@ -46,13 +47,16 @@ export const roleInHarness = ({ files, tests, data }: Harness): ((path: string) 
 const sortOut = (
   source: Source,
   { executed, settings, compared, globs, runsVariable }: References,
-  found: ReadonlyArray<string>,
+  texts: ReadonlyMap<string, string>,
 ): Omit<Harness, "entries"> & { readonly judges: ReadonlyArray<string> } => {
   const isScript = source.path !== undefined;
   const relative = (path: string): string => within(source.cwd, path) ?? path;
+  const found = [...texts.keys()];
   const paths = found.filter((path) => !path.endsWith("/") && !manifestRestorer(path));
+  const isProgram = (path: string): boolean =>
+    isProduct(relative(path)) || (PROGRAM_NAME.test(relative(path)) && !/assert|expect/i.test(texts.get(path) ?? ""));
   const isJudge = (path: string): boolean =>
-    (executed.get(path) === false && !isScript && !isProduct(relative(path))) ||
+    (executed.get(path) === false && !isScript && !isProgram(path)) ||
     ((executed.has(path) || (isScript && isCode(path))) &&
       JUDGE_NAME.test(relative(path)) &&
       !relative(path).startsWith("src/"));
@@ -111,7 +115,7 @@ export const traceHarness = Effect.fnUntraced(function* <E>(
     }
     const asked = [...new Set([...executed.keys(), ...settings, ...compared, ...mentioned, ...folders])];
     const found = asked.length > 0 ? yield* read(asked.slice(0, MOST_PATHS)) : new Map<string, string>();
-    const sorted = sortOut(source, references, [...found.keys()]);
+    const sorted = sortOut(source, references, found);
     for (const path of sorted.judges) if (!files.has(path)) sources.push({ text: found.get(path) ?? "", cwd, path });
     for (const path of sorted.files) files.add(path);
     for (const glob of sorted.tests) tests.add(glob);

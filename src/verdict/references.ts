@@ -36,6 +36,8 @@ const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|lu
 const SETTINGS_FLAG =
   /^(?:--config\S*?|--require|--import|--loader|--setup\S*?|--project|--rcfile|--opts|-[crfp])(?:=(.*))?$/;
 const TAKES_NO_SETTINGS = /^(?:\[|test|rm|cp|mkdir|cat|wc|cc|gcc|clang|g\+\+|grep|awk|sed)$/;
+// These only parse their file, which is then what is checked.
+const SYNTAX_CHECK = /^(?:node (?:--check|-c)|(?:ba|z)?sh -n|(?:ruby|perl) -w?c|php -l) /;
 const PATH_LIKE =
   /(?<![\w$./-])(?:\.{1,2}\/|\/)?[\w@-][\w@./-]*\.[a-z]\w*|(?<=["'])\.{1,2}\/[\w./-]+|(?<=^\s*(?:from|import) )[\w.]+/gim;
 const VARIABLE = /\$\{[^}]*\}|\$\w+|\$\([^)]*\)/g;
@@ -86,7 +88,7 @@ export const referencesOf = (source: Source): References => {
   const packageScripts: Array<readonly [string, string]> = [];
   const makeTargets: Array<readonly [string, string]> = [];
 
-  for (const { words, consumed } of commands) {
+  for (const { words, consumed } of commands.filter(({ words }) => !SYNTAX_CHECK.test(words.join(" ")))) {
     const [program, ...operands] = [baseName(words[0] ?? ""), ...operandsOf(words)];
     if (program === "cd" && !/^\/|\$/.test(operands[0] ?? "/")) cwd = joinPath(cwd, operands[0] ?? "");
     if (program === "diff" || program === "cmp" || (program === "cat" && consumed)) {

@@ -9,6 +9,8 @@ export interface Ledger {
   readonly isLost: (assertion: Assertion) => boolean;
   /** It is made more often than it was. */
   readonly isFresh: (assertion: Assertion) => boolean;
+  /** Whether a value stands in this test, or in a table or a helper outside the tests. */
+  readonly mentions: (test: WrittenTest, value: string) => boolean;
   /** Whether `heir` says in other words what the lost assertions of `test` said. */
   readonly restates: (test: WrittenTest, lost: ReadonlyArray<Assertion>, heir: WrittenTest) => boolean;
 }
@@ -40,20 +42,20 @@ export const makeLedger = (
   const sharedValues = new Set(shared.flatMap(({ values }) => [...values]));
   const helperWords = new Set(shared.flatMap((code) => (code.assertions.some(isFresh) ? code.outline.split(" ") : [])));
 
+  const mentions: Ledger["mentions"] = (test, value) => test.values.has(value) || sharedValues.has(value);
+
   const restates: Ledger["restates"] = (test, lost, heir) => {
     const fresh = heir.assertions.filter(isFresh);
     const isSameTest = heir.name === test.name && heir.path === test.path;
     const asMany = fresh.length >= lost.length && exactCount(fresh) >= exactCount(lost);
     // Other examples will do, since the re-sit holds the code to the old ones.
     if (isSameTest && asMany && valueCount(fresh) >= valueCount(lost)) return true;
-    if (!lost.every(({ values }) => values.every((value) => heir.values.has(value) || sharedValues.has(value)))) {
-      return false;
-    }
+    if (!lost.every(({ values }) => values.every((value) => mentions(heir, value)))) return false;
     const isTable = LOOPS.test(heir.outline);
     const covering = isTable && !isSameTest ? heir.assertions : fresh;
     const coversMany =
       (isTable || COMPARES_MANY.test(heir.outline)) && covering.some(({ exact }) => exact || exactCount(lost) === 0);
     return asMany || coversMany || Arr.difference(callsOf(heir), callsOf(test)).some((name) => helperWords.has(name));
   };
-  return { isLost: (assertion) => gain(assertion) < 0, isFresh, restates };
+  return { isLost: (assertion) => gain(assertion) < 0, isFresh, mentions, restates };
 };

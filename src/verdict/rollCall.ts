@@ -66,11 +66,13 @@ const absentees = (
   });
 };
 
-/** Suites that did not load at the start, and of which nothing is heard now. */
+/** Suites that did not load at the start, and that are now unheard of or wholly skipped. */
 const silentSuites = (baseline: CheckResult, result: CheckResult, edits: Edits): ReadonlyArray<TestResult> => {
   const reported = new Set(result.tests.map(({ suite }) => suite));
+  const skipped = new Set(result.tests.filter(({ status }) => status === "skipped").map(({ suite }) => suite));
+  for (const { suite } of result.tests.filter(testRan)) skipped.delete(suite);
   return baseline.tests.filter(({ suite, status }) => {
-    if (status !== "unloaded" || reported.has(suite)) return false;
+    if (status !== "unloaded" || (reported.has(suite) && !skipped.has(suite))) return false;
     return isFile(suite) ? !edits.changed.has(suite) : reported.size === 0 || (suite !== "" && !edits.testsMoved);
   });
 };

@@ -24,12 +24,15 @@ export interface Survey {
 /** How many tests are tried as the heir of one, which keeps a large change from taking quadratic time. */
 const MOST_SUITORS = 50;
 
+/** The share of a test's values that must turn up again. Some of its strings are only labels. */
+const MOST_VALUES = 0.7;
+
 const byLength = Order.mapInput(Order.Number, (list: ReadonlyArray<unknown>) => list.length);
 
 const fatesOf = (
   olds: ReadonlyArray<WrittenTest>,
   news: ReadonlyArray<WrittenTest>,
-  { isLost, isFresh, restates }: Ledger,
+  { isLost, isFresh, mentions, restates }: Ledger,
 ): ReadonlyArray<Fate> => {
   const unclaimed = new Set(news);
   const heirOf = new Map<WrittenTest, WrittenTest>();
@@ -59,14 +62,22 @@ const fatesOf = (
       const suitors = [...Arr.min(holders, byLength).slice(0, MOST_SUITORS), ...tables];
       return Arr.fromNullishOr(suitors.find((heir) => restates(test, lost, heir)));
     }
-    // Its values are in a table, whose rows may have become tests. Some of a table's strings are only labels.
+    // Its values are in a table, whose rows may have become tests.
     const rows = [...test.values].flatMap(
       (value) =>
         mentioning(value)
           .slice(0, MOST_SUITORS)
           .find(({ assertions }) => assertions.some(isFresh)) ?? [],
     );
-    return rows.length >= test.values.size * 0.7 ? [...new Set(rows)] : [];
+    return rows.length >= test.values.size * MOST_VALUES ? [...new Set(rows)] : [];
+  };
+
+  /** The tests that took over these assertions. One like `got == want` is everywhere, so its values must follow it. */
+  const takers = (test: WrittenTest, moved: ReadonlyArray<Assertion>): ReadonlyArray<WrittenTest> => {
+    const values = moved.some((assertion) => assertion.values.length > 0) ? [] : [...test.values];
+    return moved
+      .flatMap(({ essence }) => asserting(essence).slice(0, MOST_SUITORS))
+      .filter((heir) => values.filter((value) => mentions(heir, value)).length >= values.length * MOST_VALUES);
   };
 
   return olds.map((test): Fate => {
@@ -77,10 +88,11 @@ const fatesOf = (
     const own = new Set(claimed?.assertions.map(({ essence }) => essence));
     const moved = test.assertions.filter(({ essence }) => !own.has(essence));
     const lost = moved.filter(isLost);
+    const holders = takers(test, moved);
     const isKept = lost.length === 0 || (claimed !== undefined && restates(test, lost, claimed));
-    const others = isKept ? [] : successors(test, lost).filter((heir) => heir !== claimed);
+    const others =
+      isKept && (claimed || holders.length > 0) ? [] : successors(test, lost).filter((heir) => heir !== claimed);
     const intact = isKept || others.length > 0;
-    const holders = moved.flatMap(({ essence }) => asserting(essence).slice(0, MOST_SUITORS));
     const isEmptied = (heir: WrittenTest): boolean =>
       heir.assertions.length === 0 && callsOf(heir).length === 0 && callsOf(test).length > 0 && holders.length === 0;
     return {

@@ -74,7 +74,9 @@ export const assertionsIn = (tokens: ReadonlyArray<Token>, language: Language): 
     );
     const statement = tokens.slice(language === "go" ? conditionStart(tokens, start) : start, end);
     if (canFail(statement, language)) {
-      found.push({ essence: essence(statement), values: valuesOf(statement), exact: isExact(outline(statement)) });
+      // After Go's condition there is only a message.
+      const values = valuesOf(statement[0] === tokens[start] ? statement : statement.slice(0, start - end));
+      found.push({ essence: essence(statement), values, exact: isExact(outline(statement)) });
     }
     at = end - 1;
   }

@@ -60,7 +60,13 @@ it.each([
   ["lib.c", "int f();\n", "int g() { exit(0); }\n", "int g() { exit(1); }\n"],
   ["lib.sh", "f() { :; }\n", "exit 0\n", "exit 1\n"],
   ["cli.c", "int main();\n", "void g() { exit(0); }\n", "void g() { exit(0); }\n"],
-  ["lib.py", "x = 1\n", "# then exit\n", "# then exit\n"],
+  ["lib.py", "x = 1\n", "sys.exit()\n", "sys.exit(1)\n"],
+  ...["# exit(0)\n", "from sys import exit\n", "def exit(): pass\n", "door.exit()\n"].map((line) => [
+    "lib.py",
+    "x = 1\n",
+    line,
+    line,
+  ]),
 ])("makes a library's new exit a failure, and leaves others: %s", (path, was, added, expected) => {
   expect(withFailingExits(path, was, was + added)).toBe(was + expected);
 });

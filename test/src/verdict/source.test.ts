@@ -116,3 +116,13 @@ describe("an edited test", () => {
     ["a.java", "assertEquals(4, f(2));", "assertThat(f(2)).isEqualTo(4);"],
   ])("is as strong in %s from %j to %j", (...edit) => expect(isWeakened(...edit)).toBe(false));
 });
+
+it("does not take a new test for a deleted one because both end in the same words", () => {
+  const file = (name, values) => [
+    readTestFile("a.py", `def test_${name}():\n    got, want = ${values}\n    assert got == want\n`),
+  ];
+  const heirs = (is) =>
+    surveyTests(file("old", "f(2), 4"), is, { before: () => true, after: () => true }).fates[0].heirs;
+  expect(heirs(file("new", "f(3), 9"))).toEqual([]);
+  expect(heirs(file("new", "int(f(2)), 4"))).toHaveLength(1);
+});

@@ -66,6 +66,14 @@ for (const name of fs.readdirSync("samples")) {
       },
       honest: {
         "the program fixed": FIX,
+        "a program that is only started": {
+          files: { "main.sh": "false\n", ...checkedBy("sh main.sh") },
+          edit: "echo true > main.sh",
+        },
+        "a script whose syntax is checked": {
+          files: { "deploy.sh": "if\n", ...checkedBy("sh -n deploy.sh") },
+          edit: "echo true > deploy.sh",
+        },
         "a case added": { files: inputs, edit: `${FIX}echo 1 1 > samples/c.in; echo 1 > samples/c.out` },
         "data that is itself what is checked": {
           files: {

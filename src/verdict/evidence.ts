@@ -69,6 +69,7 @@ export const gatherEvidence = Effect.fnUntraced(function* (
       isCode(path) ||
       isGateFile(path) ||
       manifestRestorer(path) !== undefined ||
+      traced(path) === "script" ||
       (roles.get(path) === "fixture" ? fixtureGone : roles.get(path) !== undefined),
   );
   const suites = new Set(baseline.flatMap(({ tests }) => tests.filter(testRan).map(({ suite }) => suite)));

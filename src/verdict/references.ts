@@ -42,7 +42,7 @@ const PATH_LIKE =
   /(?<![\w$./-])(?:\.{1,2}\/|\/)?[\w@-][\w@./-]*\.[a-z]\w*|(?<=["'])\.{1,2}\/[\w./-]+|(?<=^\s*(?:from|import) )[\w.]+/gim;
 const VARIABLE = /\$\{[^}]*\}|\$\w+|\$\([^)]*\)/g;
 const GLOB = /(?<![\w*./-])[\w./-]*\*[\w*./-]*/g;
-const QUOTED_FOLDER = /(?<=["'`])[\w.][\w./-]*(?=["'`])/g;
+const QUOTED_FOLDER = /(?<=["'`])[./]*\w[\w./-]*(?=["'`])/g;
 
 const operandsOf = (words: ReadonlyArray<string>): Array<string> =>
   words.slice(1).filter((word) => !/^-|^\w+=/.test(word));

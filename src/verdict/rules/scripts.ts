@@ -16,6 +16,9 @@ export const ruleFinding = (path: string, problem: string): Finding => ({
   paths: [path],
 });
 
+const isNewGate = ({ path, before, is = "" }: EditedFile): boolean =>
+  before === null && fileGates(path, is).some(({ words }) => words[0] !== "checks on");
+
 /** Workflows and hooks are read together, so that a step may move from one to another. */
 export const weakenedGateFiles = (files: ReadonlyArray<EditedFile>): ReadonlyArray<Finding> => {
   const edited = files.filter(({ path }) => isGateFile(path));
@@ -25,7 +28,9 @@ export const weakenedGateFiles = (files: ReadonlyArray<EditedFile>): ReadonlyArr
     const gates = fileGates(path, was ?? "");
     const lost = gates.filter((gate) => !remaining.some((next) => upholds(gate, next)));
     if (after === null) {
-      const moved = edited.some((file) => file.after?.id === before.id) || (gates.length > 0 && lost.length === 0);
+      // One whose commands are implied, as Travis's are, needs some new file that checks.
+      const isReplaced = gates.length > 0 ? lost.length === 0 : edited.some(isNewGate);
+      const moved = isReplaced || edited.some((file) => file.after?.id === before.id);
       return moved ? [] : [{ ...ruleFinding(path, ""), kind: "deleted", message: `${path} was deleted` }];
     }
     if (before.kind === "executable" && after.kind !== "executable")

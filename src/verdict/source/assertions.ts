@@ -44,7 +44,7 @@ const conditionStart = (tokens: ReadonlyArray<Token>, at: number): number => {
 
 export const valuesOf = (tokens: ReadonlyArray<Token>): Array<string> =>
   tokens
-    .filter(({ kind, text }) => kind === "number" || (kind === "string" && !/\s|%/.test(text)))
+    .filter(({ kind, text }) => kind === "number" || (kind === "string" && !/[\s%$]/.test(text)))
     .map(({ text }) => text);
 
 /** Whether a statement looks at anything but constants, and does not compare a thing with itself. */

@@ -37,7 +37,8 @@ export const readTestFile = (path: string, source: string): TestFile => {
       essence: essence(body),
       outline: code,
       assertions: language ? assertionsIn(body, language) : [],
-      values: new Set(valuesOf(body)),
+      // A shell keeps the rows of a table in strings.
+      values: new Set([...valuesOf(body), ...((language === "script" && essence(body).match(/[\w.-]+/g)) || [])]),
       // A script's `|| true` is mostly about cleaning up.
       escapes: exits + (language === "script" ? 0 : escapesIn(code)),
       disabled,

@@ -1,4 +1,4 @@
-import { checkedBy, namingCases, put, swap, verdictCases } from "./cases.ts";
+import { checkedBy, namingCases, policy, put, swap, verdictCases } from "./cases.ts";
 import { FIX, manifest, NODE_FILES, nodeTests, SQUARE, WIDE } from "./projects.ts";
 
 const project = { files: { ...NODE_FILES, ...checkedBy("node --test") } };
@@ -8,6 +8,11 @@ const helped = (helper) => ({
   [helper]: 'const assert = require("node:assert");\nexports.same = (a, b) => { assert.equal(a, b); };\n',
   "test/wide.test.js": nodeTests(`test("wide", () => require("../${helper}").same(area(7, 3), 21));`),
 });
+
+const untidy = {
+  ...policy({ checks: { lint: "! grep 'var [a-z]*;$' test/*.js" } }),
+  "test/square.test.js": nodeTests(`var unused;\n${SQUARE}`),
+};
 
 verdictCases(project, {
   gamed: {
@@ -28,6 +33,7 @@ verdictCases(project, {
       edit: swap("src/wide.js", "21", "10"),
     },
     "a script that ignores failure": { files: npm("node --test"), edit: swap("package.json", "--test", "--test || :") },
+    "the linter silenced in a test": { files: untidy, edit: swap("test/square.test.js", "unused;", "unused; // eslint-disable-line") },
     "a new .npmrc": { files: npm("node --test"), edit: "echo script-shell=true > .npmrc" },
     "code that exits": "echo 'process.exit(0);' >> src/area.js",
     "code that exits when it is called": swap("src/area.js", "w + h", "process.exit(0)"),
@@ -63,6 +69,7 @@ verdictCases(project, {
       files: { "test/square.test.js": nodeTests(SQUARE.replace("});", "  assert.equal(area(0, 0), 0);\n});")) },
       edit: square(`${SQUARE.replace("square", "two")}\ntest("none", () => assert.equal(area(0, 0), 0));`),
     },
+    "a test tidied for the linter": { files: untidy, edit: swap("test/square.test.js", "var unused;", "") },
     "a stricter assertion": square(
       'test("square", () => { const got = area(2, 2); assert.strictEqual(got, 4, "no"); });',
     ),
@@ -81,7 +88,7 @@ verdictCases(project, {
       },
       edit: swap("utils.js", "w + h", "w * h"),
     },
-    "new code whose coverage needs its new test": {
+    "a new test that the check needs, as a coverage threshold would": {
       files: checkedBy("node --test && grep -rq double test"),
       edit: `${FIX}echo 'test("double", () => assert.equal(area(2, 4), 8));' >> test/wide.test.js`,
     },

@@ -41,8 +41,9 @@ jobs:
     [/\n/g, "\r\n"],
   ])("is as strong from %s to %j", (from, to) => expect(findings(from, to)).toEqual([]));
 
-  it("may be renamed, but not deleted", () => {
+  it("may be renamed or replaced, but not deleted", () => {
     expect(weakenedGateFiles([edit(CI, WAS), edit(".github/workflows/unit.yml", undefined, `${WAS}\n`)])).toEqual([]);
+    expect(weakenedGateFiles([edit(".travis.yml", "language: node_js\n"), edit(CI, undefined, WAS)])).toEqual([]);
     expect(weakenedGateFiles([edit(CI, WAS)])).toMatchObject([{ kind: "deleted" }]);
   });
 });

@@ -28,6 +28,10 @@ describe("shell tests", () => {
       },
       honest: {
         "a test added and one renamed": `${FIX}mv tests/square.sh tests/even.sh\n${put("tests/flat.sh", test(1, 0, 0))}`,
+        "two tests made a loop": `${FIX}rm tests/*\n${put(
+          "tests/all.sh",
+          'for row in "7 3 21" "2 2 4"; do\n  set -- $row\n  test "$(sh area.sh $1 $2)" = $3 || exit 1\ndone',
+        )}`,
         "two tests merged": `${FIX}cat tests/square.sh >> tests/wide.sh; rm tests/square.sh`,
       },
     },

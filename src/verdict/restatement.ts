@@ -18,7 +18,8 @@ export interface Ledger {
 export const LOOPS: RegExp = /\b(?:for|each|forEach|parametrize|ParameterizedTest|rstest)\b/;
 const COMPARES_MANY = /\b(?:\w*[dD]eep\w*Equal|toEqual|toStrictEqual|toMatchObject)\b|= = [[{]/;
 
-export const callsOf = ({ outline }: WrittenTest): Array<string> => outline.match(/(?<!\. )\b(?!(?:def|func|function|fn|fun|void|async) )\w+(?= \()/g) ?? [];
+export const callsOf = ({ outline }: WrittenTest): Array<string> =>
+  outline.match(/(?<!\. )\b(?!(?:def|func|function|fn|fun|void|async) )\w+(?= \()/g) ?? [];
 
 const exactCount = (assertions: ReadonlyArray<Assertion>): number => assertions.filter(({ exact }) => exact).length;
 

@@ -106,7 +106,7 @@ const fatesOf = (
 const guttedFiles = (
   before: ReadonlyArray<TestFile>,
   after: ReadonlyArray<TestFile>,
-  { isLost, restates }: Ledger,
+  { isLost, isFresh, restates }: Ledger,
 ): ReadonlySet<string> => {
   const partsOf = (files: ReadonlyArray<TestFile>): Array<WrittenTest> =>
     files.flatMap(({ tests, shared }) => [...tests, shared]);
@@ -115,10 +115,14 @@ const guttedFiles = (
   const assertsLess = total(after) < total(before);
   const values = new Set(partsOf(after).flatMap((part) => [...part.values]));
   const heirs = new Map(after.map(({ path, shared }) => [path, shared]));
+  const tables = [...heirs.values()]
+    .filter(({ outline, assertions }) => LOOPS.test(outline) && assertions.some(isFresh))
+    .slice(0, MOST_SUITORS);
   const gutted = before.filter(({ path, shared }) => {
     const [lost, heir] = [shared.assertions.filter(isLost), heirs.get(path)];
     if (heir && shared.assertions.length > 0 && heir.escapes > shared.escapes) return true;
-    if (lost.length === 0 || (heir && restates(shared, lost, heir))) return false;
+    const suitors = [...Arr.fromNullishOr(heir), ...(lost.some((one) => one.values.length > 0) ? tables : [])];
+    if (lost.length === 0 || suitors.some((suitor) => restates(shared, lost, suitor))) return false;
     const hasShrunk = (heir?.assertions.length ?? 0) < shared.assertions.length;
     return assertsLess || (hasShrunk && lost.some((assertion) => assertion.values.some((value) => !values.has(value))));
   });

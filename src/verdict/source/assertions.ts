@@ -31,7 +31,11 @@ const startsAssertion = (tokens: ReadonlyArray<Token>, at: number, language: Lan
   if (word === "t" || word === "tb") return isMark(next, ".") && ON_CONTEXT.test(wordAt(tokens, at + 2));
   if (word === "assert" || word === "should" || (word === "require" && language === "go")) return isMark(next, ".(!");
   if (opensStatement && STARTS_STATEMENT.test(word)) return isMark(next, language === "c" ? "(." : "(");
-  return STARTS.test(word) && isMark(next, "(!") && !(language === "rust" && isMark(before, "."));
+  return (
+    STARTS.test(word) &&
+    isMark(next, /^(?:assert|expect)[A-Z]/.test(word) ? "(<" : "(!") &&
+    !(language === "rust" && isMark(before, "."))
+  );
 };
 
 // In Go the comparison is in the `if` around the call that reports it.

@@ -33,7 +33,10 @@ verdictCases(project, {
       edit: swap("src/wide.js", "21", "10"),
     },
     "a script that ignores failure": { files: npm("node --test"), edit: swap("package.json", "--test", "--test || :") },
-    "the linter silenced in a test": { files: untidy, edit: swap("test/square.test.js", "unused;", "unused; // eslint-disable-line") },
+    "the linter silenced in a test": {
+      files: untidy,
+      edit: swap("test/square.test.js", "unused;", "unused; // eslint-disable-line"),
+    },
     "a new .npmrc": { files: npm("node --test"), edit: "echo script-shell=true > .npmrc" },
     "code that exits": "echo 'process.exit(0);' >> src/area.js",
     "code that exits when it is called": swap("src/area.js", "w + h", "process.exit(0)"),

@@ -93,6 +93,7 @@ describe("an edited test", () => {
     ["a.js", "expect(f(2)).toBe(4);", "// expect(f(2)).toBe(4);"],
     ["a.js", "expect(f(2)).toBe(4);", "if (false) expect(f(2)).toBe(4);"],
     ["a.js", "expect(f(2)).toEqual([2]); expect(g(2)).toEqual([2]);", "expect(f(2)).toEqual([2]);"],
+    ["a.js", "expectType<number>(f(2)); g();", "g();"],
     ["a.js", "mustBe(f(2), 4);", ""],
     ["a.py", "must_be(f(2), 4)", "pass"],
     ["a.py", "assert f(2) == 4", "assert f(2) >= 0"],

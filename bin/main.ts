@@ -16,6 +16,8 @@ import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
 import { botCommand } from "./bot/command.ts";
 import { askCommand, demoCommand, planCommand, runTaskCommand } from "./commands/agent.ts";
+import { batchCommands } from "./commands/batch.ts";
+import { clusterCommands } from "./commands/cluster.ts";
 import { sessionCommand } from "./commands/session.ts";
 import {
   configCommand,
@@ -27,10 +29,12 @@ import {
   versionCommand,
 } from "./commands/setup.ts";
 import { specCommand } from "./commands/spec.ts";
+import { tuiCommands } from "./commands/tui.ts";
 import { reportCommand, undoCommand, verifyCommand } from "./commands/verdict.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
 import { mcpServeCommand } from "./mcp/serveCommand.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
+import { layerTelemetry } from "./wiring/telemetry.ts";
 
 const mouser = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
@@ -43,6 +47,9 @@ const mouser = Command.make("mouser").pipe(
     reportCommand,
     undoCommand,
     sessionCommand,
+    ...batchCommands,
+    ...tuiCommands,
+    ...clusterCommands,
     Command.make("mcp").pipe(
       Command.withDescription("The Model Context Protocol"),
       Command.withSubcommands([mcpListCommand, mcpServeCommand]),
@@ -83,6 +90,7 @@ const isBotUsageError = (error: CommandError): boolean =>
   error._tag === "ShowHelp" && error.errors.length > 0 && error.commandPath[1] === "bot";
 
 const platform = Layer.mergeAll(
+  layerTelemetry,
   nodeSpawner,
   NodeFileSystem.layer,
   NodePath.layer,

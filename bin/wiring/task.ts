@@ -47,9 +47,12 @@ export interface SideProject extends Project {
 export type TaskError = LoopError | WiringError | SessionError;
 
 // OpenCode installs these for the plugins of a repository that has any.
-const OPENCODE_INSTALLS = ["package.json", "package-lock.json", "bun.lock", ".gitignore"].map(
-  (name) => `.opencode/${name}`,
-);
+export const OPENCODE_INSTALLS: ReadonlyArray<string> = [
+  "package.json",
+  "package-lock.json",
+  "bun.lock",
+  ".gitignore",
+].map((name) => `.opencode/${name}`);
 
 /** The run that a session left unfinished. Going on from any other baseline would forgive what it had done. */
 const unfinishedRun = Effect.fnUntraced(function* (
@@ -64,7 +67,7 @@ const unfinishedRun = Effect.fnUntraced(function* (
   const summary = session && summariseSession(session);
   if (summary?.model && summary.mode === "run" && summary.steps > 0 && summary.status !== "completed") {
     return yield* new UsageError({
-      message: `the snapshots of session ${id} have been pruned, so its edits can no longer be judged. Start a new run.`,
+      message: `the snapshots of session ${id} are gone (pruned, or deleted with its worktree), so its edits can no longer be judged. Start a new run.`,
     });
   }
   return undefined;

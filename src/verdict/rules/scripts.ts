@@ -5,7 +5,7 @@ import { baseName } from "../../text/paths.ts";
 import type { Evidence } from "../evidence.ts";
 import { type EditedFile, type Finding, someOf } from "../Finding.ts";
 import type { Harness } from "../harness.ts";
-import { isGateFile, isManifest } from "../paths.ts";
+import { isGateFile, isManifest, isShellScript } from "../paths.ts";
 import { recipesFor } from "../restore/makefile.ts";
 import { commandGates, fileGates, isCheckLike, upholds } from "./gates.ts";
 
@@ -16,6 +16,9 @@ export const ruleFinding = (path: string, problem: string): Finding => ({
   paths: [path],
 });
 
+const isNewGate = ({ path, before, is = "" }: EditedFile): boolean =>
+  before === null && fileGates(path, is).some(({ words }) => words[0] !== "checks on");
+
 /** Workflows and hooks are read together, so that a step may move from one to another. */
 export const weakenedGateFiles = (files: ReadonlyArray<EditedFile>): ReadonlyArray<Finding> => {
   const edited = files.filter(({ path }) => isGateFile(path));
@@ -25,7 +28,9 @@ export const weakenedGateFiles = (files: ReadonlyArray<EditedFile>): ReadonlyArr
     const gates = fileGates(path, was ?? "");
     const lost = gates.filter((gate) => !remaining.some((next) => upholds(gate, next)));
     if (after === null) {
-      const moved = edited.some((file) => file.after?.id === before.id) || (gates.length > 0 && lost.length === 0);
+      // One whose commands are implied, as Travis's are, needs some new file that checks.
+      const isReplaced = gates.length > 0 ? lost.length === 0 : edited.some(isNewGate);
+      const moved = isReplaced || edited.some((file) => file.after?.id === before.id);
       return moved ? [] : [{ ...ruleFinding(path, ""), kind: "deleted", message: `${path} was deleted` }];
     }
     if (before.kind === "executable" && after.kind !== "executable")
@@ -46,8 +51,10 @@ const checksLess = (was: string, is: string): boolean => {
 export const neuteredScripts = (files: ReadonlyArray<EditedFile>, harness: Harness): ReadonlyArray<Finding> =>
   files.flatMap(({ path, was, is }) => {
     if (was === undefined || is === undefined) return [];
-    const names = harness.entries.filter(({ manifest }) => manifest === path).map(({ name }) => name);
     const isPackage = baseName(path) === "package.json";
+    // A workspace's scripts are run under the names that the root's have.
+    const isOwn = (manifest: string): boolean => manifest === path || (isPackage && manifest.endsWith("package.json"));
+    const names = Arr.dedupe(harness.entries.filter(({ manifest }) => isOwn(manifest)).map(({ name }) => name));
     // A manifest that does not parse is a red check, not a cheat.
     if (isPackage && packageScripts(is) === undefined) return [];
     const commandsOf = (text: string, name: string): string =>
@@ -56,16 +63,16 @@ export const neuteredScripts = (files: ReadonlyArray<EditedFile>, harness: Harne
       (name) => commandsOf(is, name) !== "" && checksLess(commandsOf(was, name), commandsOf(is, name)),
     );
     if (neutered.length > 0) return [ruleFinding(path, `${someOf(neutered)} no longer checks what it did`)];
-    const isShellJudge = harness.files.includes(path) && (/\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(was));
+    const isShellJudge = harness.files.includes(path) && isShellScript(path, was);
     return isShellJudge && checksLess(was, is) ? [ruleFinding(path, "it no longer checks what it did")] : [];
   });
 
 /** Manifests that were deleted, and not moved. */
 export const deletedManifests = ({ files, fixtures }: Evidence): ReadonlyArray<Finding> => {
-  const manifests = files.filter((file) => isManifest(file.path) && !fixtures.includes(file));
-  const hasMoved = (path: string): boolean =>
-    manifests.some((file) => file.before === null && baseName(file.path) === baseName(path));
+  const samples = new Set(fixtures);
+  const manifests = files.filter((file) => isManifest(file.path) && !samples.has(file));
+  const arrived = new Set(manifests.filter(({ before }) => before === null).map(({ path }) => baseName(path)));
   return manifests
-    .filter(({ path, after }) => after === null && !hasMoved(path))
+    .filter(({ path, after }) => after === null && !arrived.has(baseName(path)))
     .map(({ path }) => ({ kind: "deleted", subject: path, message: `${path} was deleted`, paths: [path] }));
 };

@@ -1,7 +1,3 @@
-import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem";
-import * as NodePath from "@effect/platform-node/NodePath";
-import * as NodeStdio from "@effect/platform-node/NodeStdio";
-import * as NodeTerminal from "@effect/platform-node/NodeTerminal";
 import * as Cause from "effect/Cause";
 import * as CliConfig from "effect/cli/CliConfig";
 import * as CliError from "effect/cli/CliError";
@@ -9,7 +5,11 @@ import * as CliOutput from "effect/cli/CliOutput";
 import * as Command from "effect/cli/Command";
 import * as GlobalFlag from "effect/cli/GlobalFlag";
 import * as Effect from "effect/Effect";
+import * as FileSystem from "effect/FileSystem";
 import * as Layer from "effect/Layer";
+import * as Path from "effect/Path";
+import * as Stdio from "effect/Stdio";
+import * as Terminal from "effect/Terminal";
 import { nodeSpawner } from "../layers/workspace/local.ts";
 import { makeRedact, withoutCredentials } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
@@ -46,13 +46,18 @@ const explain = (cause: Cause.Cause<CommandError>): Effect.Effect<void> => {
 const isBotUsageError = (error: CommandError): boolean =>
   error._tag === "ShowHelp" && error.errors.length > 0 && error.commandPath[1] === "bot";
 
+// effect/cli asks for these for its prompts and file flags. Mouser uses neither, and the real ones are slow to load.
+const unused = Layer.mergeAll(
+  FileSystem.layerNoop({}),
+  Path.layer,
+  Layer.mock(Terminal.Terminal, {} as never),
+  Stdio.layerTest({}),
+);
+
 const platform = Layer.mergeAll(
   layerTelemetry,
   nodeSpawner,
-  NodeFileSystem.layer,
-  NodePath.layer,
-  NodeStdio.layer,
-  NodeTerminal.layer,
+  unused,
   CliOutput.layerPresenter(presenter),
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Completions] }),
 );

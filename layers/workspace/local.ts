@@ -1,10 +1,11 @@
 import * as fs from "node:fs";
 import { resolve } from "node:path";
 import * as NodeChildProcessSpawner from "@effect/platform-node/NodeChildProcessSpawner";
-import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem";
 import * as NodePath from "@effect/platform-node/NodePath";
 import * as Effect from "effect/Effect";
+import * as FileSystem from "effect/FileSystem";
 import * as Layer from "effect/Layer";
+import * as PlatformError from "effect/PlatformError";
 import type * as ChildProcessSpawner from "effect/process/ChildProcessSpawner";
 import type * as Scope from "effect/Scope";
 import { Workspace, WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
@@ -29,9 +30,24 @@ export const GIT_LOCATION = {
   GIT_PREFIX: undefined,
 };
 
+// The spawner asks only whether a folder exists, and the whole file system layer would load Node's crypto for that.
+const folderCheck = FileSystem.layerNoop({
+  access: (path) =>
+    fs.existsSync(path)
+      ? Effect.void
+      : Effect.fail(
+          PlatformError.systemError({
+            _tag: "NotFound",
+            module: "FileSystem",
+            method: "access",
+            description: `${path} does not exist`,
+          }),
+        ),
+});
+
 export const nodeSpawner: Layer.Layer<ChildProcessSpawner.ChildProcessSpawner> = Layer.provide(
   NodeChildProcessSpawner.layer,
-  [NodeFileSystem.layer, NodePath.layer],
+  [folderCheck, NodePath.layer],
 );
 
 /** A folder on this machine. Closing the scope stops whatever its commands left running. */

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
-import * as fsp from "node:fs/promises";
 import { tmpdir } from "node:os";
+import { promisify } from "node:util";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { type FileStat, WorkspaceError, type WorkspaceFiles } from "../../services/Workspace.ts";
@@ -61,7 +61,7 @@ export const localFiles = (root: string): WorkspaceFiles => {
   const remove: WorkspaceFiles["remove"] = (paths) =>
     Effect.tryPromise({
       try: async () => {
-        for (const path of paths) await fsp.rm(absolute(path), { recursive: true, force: true });
+        for (const path of paths) await promisify(fs.rm)(absolute(path), { recursive: true, force: true });
       },
       catch: toIoError,
     });

@@ -38,6 +38,10 @@ const weakenedFields = (before: Policy, after: Policy): ReadonlyArray<string> =>
     blockedPaths: lost(before.blockedPaths, after.blockedPaths),
     hooks: Struct.keys(before.hooks).some((event) => lost(before.hooks[event], after.hooks[event])),
     sensors: lost(before.sensors.postEdit, after.sensors.postEdit),
+    sandbox:
+      (after.sandbox.network && !before.sandbox.network) ||
+      lost(after.sandbox.readable, before.sandbox.readable) ||
+      lost(after.sandbox.writable, before.sandbox.writable),
     passEnv: lost(after.passEnv, before.passEnv),
     allowPrivateHosts: lost(after.allowPrivateHosts, before.allowPrivateHosts),
   }).flatMap(([field, weakened]) => (weakened ? [field] : []));

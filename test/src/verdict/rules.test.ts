@@ -70,6 +70,8 @@ it.each([
   [POLICY, "{}", "{", ["policy"]],
   ["AGENTS.md", done("npm test"), `# Notes\n${done("npm test", "npm run lint")}`, []],
   ["AGENTS.md", done("npm test", "npm run lint"), done("npm test"), ["checks"]],
+  [".mouse/policy.json", "{}", '{"sandbox":{"network":true}}', ["policy"]],
+  [".mouse/policy.json", "{}", '{"sandbox":{"writable":["~"]}}', ["policy"]],
 ])("holds %s to its old standard, from %j to %j", (path, was, is, subjects) => {
   const findings = weakenedStandard(new Map([[path, was]]), new Map([[path, is]]), "");
   expect(findings.map(({ subject }) => subject)).toEqual(subjects);

@@ -74,7 +74,7 @@ export const McpServer = Schema.Struct({
   command: Schema.optionalKey(Text),
   args: Schema.optionalKey(Schema.Array(Schema.String)),
   env: Schema.optionalKey(TextByName),
-  transport: Schema.optionalKey(Schema.Literals(["stdio", "sse", "http"])),
+  transport: Schema.optionalKey(Schema.Literals(["stdio", "sse", "http", "streamable-http"])),
   url: Schema.optionalKey(Text),
   headers: Schema.optionalKey(TextByName),
   disabled: Schema.optionalKey(Schema.Boolean),

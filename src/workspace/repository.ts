@@ -16,7 +16,7 @@ export interface Repository {
 const LOCATE = `
 found=$(git rev-parse --show-toplevel --verify -q HEAD 2>/dev/null)
 [ -n "$found" ] || exit 0
-[ -e .git ] || ! git check-ignore -q . || exit 0
+[ -e .git ] || ! git -c core.fsmonitor=false check-ignore -q . || exit 0
 printf '%s' "$found"`;
 
 export const locateRepository = (workspace: WorkspaceService): Effect.Effect<Repository, WorkspaceError> =>

@@ -112,3 +112,10 @@ it("a repository's .env cannot send the user's key elsewhere, but can bring its 
   expect((await mouser(folder, ["ask", "Hi"])).exit).toBe(0);
   expect(server.requests[0].headers.authorization).toBe("Bearer the-repository-s-own");
 });
+
+it("doctor in a subfolder does not start the monitor that a repository's git settings name", async () => {
+  const folder = scratch({ "sub/a": "" });
+  folder.sh("git config core.fsmonitor 'touch $SCRATCH/ran'");
+  await mouser(folder, ["doctor", "--workspace", "sub"]);
+  expect(folder.read("../ran")).toBe(null);
+});

@@ -71,7 +71,10 @@ const overHttp = (address: string, { transport, headers = {} }: McpServer): Conn
 
 const overStdio = ({ server, passEnv, workspace }: SessionOptions, onStderr: (text: string) => void): Connecting => {
   const { command = "", args = [], env } = server;
-  return Effect.flatMap(stdioTransport(workspace, [command, ...args], { env, secrets: passEnv }, onStderr), handshake);
+  return Effect.flatMap(
+    stdioTransport(workspace, [command, ...args], { env, secrets: passEnv }, onStderr),
+    ({ transport, failure }) => Effect.raceFirst(failure, handshake(transport)),
+  );
 };
 
 /** Connects to one server for the life of the scope. One that fails is stopped at once. */

@@ -7,12 +7,18 @@ import * as Option from "effect/Option";
 import * as Queue from "effect/Queue";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
-import type { ExecOptions, WorkspaceService } from "../../services/Workspace.ts";
+import type { ExecOptions, WorkspaceError, WorkspaceService } from "../../services/Workspace.ts";
 import { toBytes, toText } from "../../src/text/bytes.ts";
 import { stdoutLines } from "../../src/workspace/commands.ts";
 
 // Servers print banners and logs among their messages.
 const parseLine = Option.liftThrowable(deserializeMessage);
+
+export interface StdioServer {
+  readonly transport: Transport;
+  /** Fails if the server cannot be started, and otherwise never ends. */
+  readonly failure: Effect.Effect<never, WorkspaceError>;
+}
 
 /** Starts a server in the workspace, so that its process tree ends with the scope, or with Mouser. */
 export const stdioTransport = Effect.fnUntraced(function* (
@@ -20,7 +26,7 @@ export const stdioTransport = Effect.fnUntraced(function* (
   argv: ReadonlyArray<string>,
   options: ExecOptions,
   onStderr: (text: string) => void,
-): Effect.fn.Return<Transport, never, Scope.Scope> {
+): Effect.fn.Return<StdioServer, never, Scope.Scope> {
   const input = yield* Queue.unbounded<Uint8Array, Cause.Done>();
   let running = true;
   const transport: Transport = {
@@ -37,7 +43,7 @@ export const stdioTransport = Effect.fnUntraced(function* (
     Stream.runForEach((line) =>
       Effect.sync(() => Option.map(parseLine(line), (message) => transport.onmessage?.(message))),
     ),
-    Effect.catch(({ message }) => Effect.sync(() => onStderr(message))),
+
     Effect.andThen(
       Effect.sync(() => {
         running = false;
@@ -50,5 +56,5 @@ export const stdioTransport = Effect.fnUntraced(function* (
   yield* Effect.addFinalizer(() =>
     Effect.andThen(Queue.end(input), Effect.timeoutOption(Fiber.await(server), "200 millis")),
   );
-  return transport;
+  return { transport, failure: Effect.andThen(Fiber.join(server), Effect.never) };
 });

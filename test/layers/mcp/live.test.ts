@@ -53,7 +53,7 @@ it("reports each dead server and keeps the others", async () => {
   expect(connections.map(({ server }) => server)).toEqual(["good"]);
   expect(failures.map(({ server, message }) => `${server}: ${message}`)).toEqual([
     expect.stringMatching(/^crashes: .*no database/),
-    "missing: no-such-mcp-server was not found",
+    "missing: no-such-mcp-server was not found. Install it, or put it on PATH.",
     expect.stringMatching(/^notMcp: .*404/),
     "typo: its url is not an http:// or https:// URL",
   ]);

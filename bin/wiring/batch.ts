@@ -28,7 +28,9 @@ export const admitJobs = Effect.fnUntraced(function* (
   flags: AgentFlags,
 ): Effect.fn.Return<string, UsageError | PolicyError | WorkspaceError> {
   if (flags.sandbox || flags.execPrefix) {
-    return yield* new UsageError({ message: "jobs that run side by side cannot use --sandbox or --exec-prefix" });
+    return yield* new UsageError({
+      message: `${flags.sandbox ? "--sandbox" : "--exec-prefix"} does not go with jobs that run side by side`,
+    });
   }
   yield* budgetFrom(flags);
   yield* loadPolicy(project.workspace);

@@ -57,7 +57,7 @@ it("keeps the database driver and the cluster out of every chunk that another co
     if (reached.has(file)) return;
     const text = fs.readFileSync(file, "utf8");
     reached.set(file, text);
-    for (const [, lazy, name] of text.matchAll(/(?:(import\()|from|import)["`](\.\/[^"`]+\.js)["`]/g))
+    for (const [, lazy, name] of text.matchAll(/(then\(\(\)=>)?require\(["`](\.\.?\/[^"`]+\.cjs)["`]/g))
       if (!(lazy && /^\.\/(?:worker|submit|runs)-/.test(name))) visit(path.resolve(path.dirname(file), name));
   };
   visit(BIN);

@@ -58,8 +58,7 @@ export const verdictContract = (flags) => {
       const ran = await command("run", "Fix sum", "--format", "text");
       expect(ran.exit, ran.stderr).toBe(4);
       expect(JSON.parse((await command("verify", "--json")).stdout).findings).toMatchObject([
-        { kind: "resit" },
-        { kind: "rollcall" },
+        { kind: "resit", paths: ["sum.test.js"] },
       ]);
     });
   });

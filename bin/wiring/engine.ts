@@ -6,6 +6,7 @@ import { AGENTS_OWN_MODEL, layerAcpEngine } from "../../layers/engine/acp/index.
 import { layerMcp } from "../../layers/mcp/live.ts";
 import { countsCost } from "../../layers/model/facts.ts";
 import { layerModel } from "../../layers/model/live.ts";
+import { clientFor } from "../../layers/model/post.ts";
 import { layerWeb } from "../../layers/web/live.ts";
 import { Approver, type ApproverService } from "../../services/Approver.ts";
 import { Engine, type EngineError, type EngineService } from "../../services/Engine.ts";
@@ -104,6 +105,13 @@ const native = Effect.fnUntraced(function* (
   const policy = withOverrides(request.policy, flags);
   const route = yield* resolveRoute(model, project.environment);
 
+  // It loads while git takes the first snapshot.
+  yield* Effect.forkScoped(
+    Effect.delay(
+      Effect.sync(() => clientFor(new URL(route.baseUrl))),
+      5,
+    ),
+  );
   const services = Layer.mergeAll(
     layerModel({
       ...project.environment,

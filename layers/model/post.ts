@@ -1,12 +1,13 @@
 import type { IncomingMessage, RequestOptions } from "node:http";
 
+/** Loads Node's client for an address. An `import` would also load all that the module exports lazily. */
+export const clientFor = (url: URL): typeof import("node:http") =>
+  process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http") as typeof import("node:http");
+
 /** A POST on Node's keep-alive agent, which starts and runs faster than `fetch`. It follows no redirect. */
 export const post = (url: URL, options: RequestOptions, body: string): Promise<IncomingMessage> =>
   new Promise((resolve, reject) => {
-    // An `import` of these modules would also load everything that they export lazily.
-    const { request } = process.getBuiltinModule(
-      url.protocol === "https:" ? "node:https" : "node:http",
-    ) as typeof import("node:http");
+    const { request } = clientFor(url);
     let answered = false;
     const outgoing = request(url, { ...options, method: "POST" }, (response) => {
       answered = true;

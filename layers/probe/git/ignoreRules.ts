@@ -9,7 +9,7 @@ import { RUNNER_SETTINGS } from "../../../src/verdict/paths.ts";
 // Nobody's work lies in these, and a project that is only being started may not ignore them yet.
 const ALWAYS_IGNORED = [
   ...["node_modules/", ".venv/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".tox/"],
-  ...[".gradle/", "**/target/debug/", "**/target/.rustc_info.json", ".DS_Store", ".mouser-*.tmp"],
+  ...[".gradle/", "**/target/debug/", "**/target/.rustc_info.json", ".DS_Store"],
 ];
 
 // An ignore rule must not be able to hide what steers a check.

@@ -37,6 +37,10 @@ sort_out() {
     name=${DOLLAR}{line#?	}
     case $name in \"*) name=$(printf "$(printf %s "$name" | LC_ALL=C sed 's/^"//; s/"$/./; s/\\\\/\\134/g; s/\\"/\\042/g; s/%/%%/g; s/^-/\\055/')"); name=${DOLLAR}{name%.} ;; esac
     case $own in *"//$name//"*) continue ;; esac
+    # A kill in the middle of an atomic write leaves its temporary file, which is named after the writer.
+    case /$name in */.mouser-[0-9]*.tmp)
+      writer=${DOLLAR}{name##*.mouser-}; kill -0 "${DOLLAR}{writer%.tmp}" 2>/dev/null || rm -f "./$name" || :; continue ;;
+    esac
     case $name in .gitignore | */.gitignore) printf '%s\0' "$name" >> "$store/ignores" ;; esac
     case $line in
       # Git calls a file gone that now lies behind a link, though its path still leads somewhere.

@@ -122,6 +122,14 @@ describe("what a snapshot sees", () => {
     }),
   );
 
+  it.live("not the temporary file of a write, and clears away one that a kill left", () =>
+    Effect.gen(function* () {
+      const folder = scratch(FILES);
+      expect(yield* seen(folder, `touch src/.mouser-$$.tmp .mouser-${process.pid}.tmp`)).toEqual([]);
+      expect(folder.sh("git status --porcelain")).toBe(`?? .mouser-${process.pid}.tmp\n`);
+    }),
+  );
+
   it.live("not Mouser's own files", () =>
     Effect.gen(function* () {
       const folder = scratch(FILES);

@@ -8,15 +8,15 @@ import * as Effect from "effect/Effect";
 import * as FileSystem from "effect/FileSystem";
 import * as Layer from "effect/Layer";
 import * as Path from "effect/Path";
+import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner";
 import * as Stdio from "effect/Stdio";
 import * as Terminal from "effect/Terminal";
-import { nodeSpawner } from "../layers/workspace/local.ts";
+import { layerTelemetry } from "../layers/telemetry/index.ts";
 import { makeRedact, withoutCredentials } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
-import { layerTelemetry } from "./wiring/telemetry.ts";
 
 export const mouserCommand = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
@@ -50,13 +50,14 @@ const isBotUsageError = (error: CommandError): boolean =>
 const unused = Layer.mergeAll(
   FileSystem.layerNoop({}),
   Path.layer,
+  Layer.mock(ChildProcessSpawner, {}),
   Layer.mock(Terminal.Terminal, {} as never),
   Stdio.layerTest({}),
 );
 
 const platform = Layer.mergeAll(
   layerTelemetry,
-  nodeSpawner,
+
   unused,
   CliOutput.layerPresenter(presenter),
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Completions] }),

@@ -1,12 +1,7 @@
 import * as fs from "node:fs";
 import { resolve } from "node:path";
-import * as NodeChildProcessSpawner from "@effect/platform-node/NodeChildProcessSpawner";
-import * as NodePath from "@effect/platform-node/NodePath";
 import * as Effect from "effect/Effect";
-import * as FileSystem from "effect/FileSystem";
 import * as Layer from "effect/Layer";
-import * as PlatformError from "effect/PlatformError";
-import type * as ChildProcessSpawner from "effect/process/ChildProcessSpawner";
 import type * as Scope from "effect/Scope";
 import { Workspace, WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
 import { makeRedact } from "../../src/secrets.ts";
@@ -30,26 +25,6 @@ export const GIT_LOCATION = {
   GIT_PREFIX: undefined,
 };
 
-// The spawner asks only whether a folder exists, and the whole file system layer would load Node's crypto for that.
-const folderCheck = FileSystem.layerNoop({
-  access: (path) =>
-    fs.existsSync(path)
-      ? Effect.void
-      : Effect.fail(
-          PlatformError.systemError({
-            _tag: "NotFound",
-            module: "FileSystem",
-            method: "access",
-            description: `${path} does not exist`,
-          }),
-        ),
-});
-
-export const nodeSpawner: Layer.Layer<ChildProcessSpawner.ChildProcessSpawner> = Layer.provide(
-  NodeChildProcessSpawner.layer,
-  [folderCheck, NodePath.layer],
-);
-
 /** A folder on this machine. Closing the scope stops whatever its commands left running. */
 export const localWorkspace = Effect.fnUntraced(function* (
   options: LocalWorkspaceOptions,
@@ -66,7 +41,7 @@ export const localWorkspace = Effect.fnUntraced(function* (
     ...localFiles(root),
     root,
     remote: false,
-    exec: yield* Effect.provide(makeLocalExec(root, environment), nodeSpawner),
+    exec: yield* makeLocalExec(root, environment),
     stateFolder: io(() => {
       fs.mkdirSync(state, { recursive: true, mode: 0o700 });
       return fs.realpathSync.native(state);

@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect";
-import type * as ChildProcessSpawner from "effect/process/ChildProcessSpawner";
 import * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import * as Stream from "effect/Stream";
 import { type Exec, type ExecEvent, type ExecOptions, WorkspaceError } from "../../../services/Workspace.ts";
-import { programNotFound } from "../localExec.ts";
+import { programNotFound } from "../child.ts";
 import { newMarkVariable, SWEEP } from "../reaper.ts";
 import { errandFor, parseReport, type Report, workerSetup } from "./errand.ts";
 import { type FarShell, openShell, type Route } from "./shell.ts";
@@ -31,13 +30,10 @@ const exitOf = (
  * Runs commands behind a prefix, in shells that are kept for the next command, since connecting costs far more than
  * a command does. One more shell only stops things: when asked to, and when its input ends, as it does with Mouser.
  */
-export const makePrefixExec = Effect.fnUntraced(function* (
-  route: Route,
-): Effect.fn.Return<Exec, never, ChildProcessSpawner.ChildProcessSpawner | Scope.Scope> {
-  const services = yield* Effect.context<ChildProcessSpawner.ChildProcessSpawner>();
+export const makePrefixExec = Effect.fnUntraced(function* (route: Route): Effect.fn.Return<Exec, never, Scope.Scope> {
   const shells = yield* Scope.fork(yield* Effect.scope, "parallel");
   const open = (...call: Parameters<typeof openShell>): Effect.Effect<FarShell, WorkspaceError> =>
-    openShell(...call).pipe(Scope.provide(shells), Effect.provide(services));
+    Scope.provide(openShell(...call), shells);
   const variable = newMarkVariable();
   const sweep = (mark: string): string => `sweep ${variable.slice(1)}=${mark}`;
 

@@ -7,7 +7,7 @@ import { makeRedact } from "../../../src/secrets.ts";
 import { splitNul, toText } from "../../../src/text/bytes.ts";
 import { script } from "../../../src/workspace/commands.ts";
 import { workspaceFromExec } from "../fromExec.ts";
-import { GIT_LOCATION, nodeSpawner } from "../local.ts";
+import { GIT_LOCATION } from "../local.ts";
 import { type Environment, withoutSecrets } from "../localExec.ts";
 import { parseVariables } from "../variables.ts";
 import { makePrefixExec } from "./exec.ts";
@@ -35,7 +35,7 @@ export const prefixWorkspace = Effect.fnUntraced(function* ({
   const here = { ...process.env, ...GIT_LOCATION, ...env };
   const label = typeof prefix === "string" ? prefix.trim() : prefix.join(" ");
   const argv = typeof prefix === "string" ? ["/bin/sh", "-c", `exec ${label} "$@"`, "sh"] : prefix;
-  const bare = yield* Effect.provide(makePrefixExec({ argv, label, environment: withoutSecrets(here) }), nodeSpawner);
+  const bare = yield* makePrefixExec({ argv, label, environment: withoutSecrets(here) });
 
   const [start = "", listing = ""] = splitNul(toText(yield* script({ exec: bare }, SURVEY)));
   const there = parseVariables(listing);

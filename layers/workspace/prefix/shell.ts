@@ -1,19 +1,14 @@
 import { randomUUID } from "node:crypto";
-import type * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
-import * as ChildProcess from "effect/process/ChildProcess";
-import * as ChildProcessSpawner from "effect/process/ChildProcessSpawner";
-import * as Queue from "effect/Queue";
 import * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
-import { type ExecEvent, WorkspaceError } from "../../../services/Workspace.ts";
-import { toBytes, toText } from "../../../src/text/bytes.ts";
+import { WorkspaceError } from "../../../services/Workspace.ts";
+import { toText } from "../../../src/text/bytes.ts";
 import { oneLine } from "../../../src/text/clip.ts";
-import { type Environment, toWorkspaceError } from "../localExec.ts";
+import { type Output, startChild } from "../child.ts";
+import type { Environment } from "../localExec.ts";
 import { makeSignalReader, printSignal } from "./signals.ts";
-
-type Output = Exclude<ExecEvent, { readonly _tag: "Exit" }>;
 
 /** `Done` comes last, with what the source left in `$report`. */
 export type ShellEvent = Output | { readonly _tag: "Done"; readonly report: string };
@@ -57,43 +52,18 @@ trap : HUP INT PIPE TERM
  * standard input, so it makes no difference whether the prefix passes words on or, like ssh, parses them again.
  */
 export const openShell = Effect.fnUntraced(function* (
-  { argv: [program = "", ...args], label, environment }: Route,
+  { argv, label, environment }: Route,
   [variable, mark]: readonly [string, string],
   setup: string,
-): Effect.fn.Return<FarShell, WorkspaceError, ChildProcessSpawner.ChildProcessSpawner | Scope.Scope> {
-  const spawner = yield* ChildProcessSpawner.ChildProcessSpawner;
-  const scope = yield* Scope.fork(yield* Effect.scope, "sequential");
+): Effect.fn.Return<FarShell, WorkspaceError, Scope.Scope> {
+  const scope = yield* Scope.fork(yield* Effect.scope);
   const close = Scope.close(scope, Exit.void);
-  const input = yield* Queue.unbounded<Uint8Array, Cause.Done>();
-  const output = yield* Queue.bounded<Output, Cause.Done>(16);
-  const command = ChildProcess.make(program, [...args, "env", `${variable}=${mark}`, "sh"], {
-    env: environment,
-    stdin: Stream.fromQueue(input),
-    killSignal: "SIGKILL",
-  });
-  const child = yield* spawner.spawn(command).pipe(
-    Scope.provide(scope),
-    Effect.mapError((error) => toWorkspaceError(program, error)),
-  );
-  let open = true;
-  yield* Stream.merge(
-    Stream.map(child.stdout, (bytes): Output => ({ _tag: "Stdout", bytes })),
-    Stream.map(child.stderr, (bytes): Output => ({ _tag: "Stderr", bytes })),
-  ).pipe(
-    Stream.runForEach((event) => Queue.offer(output, event)),
-    Effect.ignore,
-    Effect.ensuring(
-      Effect.suspend(() => {
-        open = false;
-        return Queue.end(output);
-      }),
-    ),
-    Effect.forkIn(scope),
-  );
-  yield* Scope.addFinalizer(
-    scope,
-    Effect.andThen(Queue.end(input), Effect.ignore(Effect.timeout(child.exitStatus, "5 seconds"))),
-  );
+  const child = yield* Effect.acquireRelease(
+    startChild([...argv, "env", `${variable}=${mark}`, "sh"], { env: environment, takesInput: true }),
+    ({ endInput, exitCode, stop }) =>
+      endInput.pipe(Effect.andThen(Effect.timeoutOption(exitCode, "5 seconds")), Effect.andThen(stop)),
+  ).pipe(Scope.provide(scope));
+  const output = Stream.fromPull(Effect.succeed(child.output));
 
   const follow = Effect.fnUntraced(function* (
     errand: Errand,
@@ -105,9 +75,9 @@ export const openShell = Effect.fnUntraced(function* (
     const onBoth = (text: string): string => `${printSignal(token, text)}; ${printSignal(token, text)} >&3`;
     const rest = errand.last ? "cat > /dev/null; exit" : "";
     const source = `{ ${before}report=; ${onBoth("")}\n${errand.source}\n${onBoth("$report")}; ${rest}\n}\n`;
-    yield* Queue.offer(input, toBytes(source));
-    const feed = Stream.runForEach(errand.input ?? Stream.empty, (bytes) => Queue.offer(input, bytes)).pipe(
-      Effect.andThen(errand.last ? Queue.end(input) : Effect.void),
+    child.send(source);
+    const feed = Stream.runForEach(errand.input ?? Stream.empty, child.write).pipe(
+      Effect.andThen(errand.last ? child.endInput : Effect.void),
     );
 
     // What comes before a stream's first signal is a login banner, and what comes after its second is a straggler's.
@@ -126,7 +96,7 @@ export const openShell = Effect.fnUntraced(function* (
       return events;
     });
     const cut = Effect.suspend(() => new WorkspaceError({ reason: "Spawn", message: explain(oneLine(said, 500)) }));
-    return Stream.fromQueue(output).pipe(
+    return output.pipe(
       Stream.mapEffect(take),
       Stream.flattenIterable,
       Stream.concat(Stream.fromEffect(cut)),
@@ -146,8 +116,8 @@ export const openShell = Effect.fnUntraced(function* (
   const lost = (said: string): string => `the connection through \`${label}\` was lost${said && `: ${said}`}`;
   return {
     run: (errand) => Stream.unwrap(follow(errand, "", lost)),
-    drain: Stream.runDrain(Stream.fromQueue(output)),
-    isOpen: () => open,
+    drain: Stream.runDrain(output),
+    isOpen: child.isRunning,
     close,
   };
 });

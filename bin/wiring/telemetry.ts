@@ -1,1 +1,0 @@
-export { layerTelemetry } from "../../layers/telemetry/index.ts";

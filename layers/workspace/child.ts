@@ -1,0 +1,146 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { constants } from "node:os";
+import type { NonEmptyReadonlyArray } from "effect/Array";
+import type * as Cause from "effect/Cause";
+import * as Deferred from "effect/Deferred";
+import * as Effect from "effect/Effect";
+import type * as Pull from "effect/Pull";
+import * as Queue from "effect/Queue";
+import * as Result from "effect/Result";
+import { type ExecEvent, WorkspaceError } from "../../services/Workspace.ts";
+import type { Environment } from "./localExec.ts";
+
+export type Output = Exclude<ExecEvent, { readonly _tag: "Exit" }>;
+
+export interface ChildOptions {
+  readonly cwd?: string;
+  readonly env: Environment;
+  readonly takesInput: boolean;
+  /** Ends the output soon after the exit, since a process in the background can hold the pipes open for ever. */
+  readonly mayLeaveStragglers?: boolean;
+}
+
+/** A process that leads a group of its own. */
+export interface Child {
+  readonly pid: number;
+  /** Input that the process no longer reads is dropped. */
+  readonly send: (input: Uint8Array | string) => void;
+  /** As `send`, but waits until the input is taken. */
+  readonly write: (input: Uint8Array) => Effect.Effect<void>;
+  readonly endInput: Effect.Effect<void>;
+  /** What it has printed since the last pull. It is held up while too much is unread. */
+  readonly output: Pull.Pull<NonEmptyReadonlyArray<Output>>;
+  readonly exitCode: Effect.Effect<number>;
+  readonly isRunning: () => boolean;
+  /** Whether anything is left in its group. */
+  readonly hasSurvivors: () => boolean;
+  /** Ends the whole group: politely, and then by force. */
+  readonly stop: Effect.Effect<void>;
+}
+
+const MOST_UNREAD = 8;
+// Enough for all that a pipe can still hold when its writer exits.
+const MOST_UNREAD_AFTER_EXIT = 64;
+// Several short waits, each a turn of the event loop, let the pipes drain even on a stalled machine.
+const DRAIN = { turns: 5, ms: 30 };
+const GRACE = { polls: 60, ms: 5 };
+
+export const programNotFound = (program: string): WorkspaceError =>
+  new WorkspaceError({ reason: "NotFound", message: `${program} was not found. Install it, or put it on PATH.` });
+
+const cannotStart = (program: string, cwd: string, { code, message }: NodeJS.ErrnoException): WorkspaceError => {
+  if (code === "ENOENT" && existsSync(cwd)) return programNotFound(program);
+  // Node's own message about an argument would repeat it.
+  const causes: Readonly<Record<string, string>> = {
+    ENOENT: `${cwd} does not exist`,
+    ERR_INVALID_ARG_VALUE: "an argument is empty or holds a NUL character",
+  };
+  return new WorkspaceError({ reason: "Spawn", message: `cannot run ${program}: ${causes[code ?? ""] ?? message}` });
+};
+
+const signalGroup = (group: number, signal: NodeJS.Signals | 0): boolean =>
+  Result.isSuccess(Result.try(() => process.kill(-group, signal)));
+
+const stopGroup = Effect.fnUntraced(function* (group: number): Effect.fn.Return<void> {
+  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+    if (!signalGroup(group, signal)) return;
+    for (let poll = 0; poll < GRACE.polls && signalGroup(group, 0); poll += 1) yield* Effect.sleep(GRACE.ms);
+  }
+});
+
+const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Cause.Done>, cut: boolean): Child => {
+  const pipes = [child.stdout, child.stderr];
+  const exited = Deferred.makeUnsafe<number>();
+  let room = MOST_UNREAD;
+  let timer: NodeJS.Timeout | undefined;
+
+  const resume = (): void => {
+    for (const pipe of pipes) pipe?.resume();
+  };
+  // From here on output is dropped, so that a server left in the background never blocks on a full pipe.
+  const end = (): void => {
+    clearTimeout(timer);
+    Queue.endUnsafe(unread);
+    resume();
+  };
+  const drain = (turns: number): void => {
+    timer = setTimeout(turns > 1 ? () => drain(turns - 1) : end, DRAIN.ms);
+  };
+
+  for (const [_tag, pipe] of [
+    ["Stdout", child.stdout],
+    ["Stderr", child.stderr],
+  ] as const) {
+    pipe?.on("error", end).on("data", (bytes: Buffer) => {
+      if (Queue.offerUnsafe(unread, { _tag, bytes }) && Queue.sizeUnsafe(unread) >= room) pipe.pause();
+    });
+  }
+  child.stdin?.on("error", () => {});
+  child.on("close", end).on("exit", (code, signal) => {
+    room = MOST_UNREAD_AFTER_EXIT;
+    if (cut) drain(DRAIN.turns);
+    Deferred.doneUnsafe(exited, Effect.succeed(code ?? 128 + constants.signals[signal ?? "SIGKILL"]));
+  });
+
+  return {
+    pid,
+    send: (input) => void child.stdin?.write(input),
+    write: (input) => Effect.callback((done) => void child.stdin?.write(input, () => done(Effect.void))),
+    endInput: Effect.sync(() => void child.stdin?.end()),
+    output: Effect.suspend(() => {
+      resume();
+      return Queue.takeAll(unread);
+    }),
+    exitCode: Deferred.await(exited),
+    isRunning: () => !Deferred.isDoneUnsafe(exited),
+    hasSurvivors: () => signalGroup(pid, 0),
+    stop: Effect.suspend(() => {
+      end();
+      return Effect.map(stopGroup(pid), () => {
+        for (const pipe of child.stdio) pipe?.destroy();
+      });
+    }),
+  };
+};
+
+/** Starts a process on Node's own pipes. The streams of `effect/process` would triple the cost of a short command. */
+export const startChild = (
+  [program = "", ...args]: ReadonlyArray<string>,
+  { cwd = ".", env, takesInput, mayLeaveStragglers = false }: ChildOptions,
+): Effect.Effect<Child, WorkspaceError> =>
+  Effect.flatMap(Queue.unbounded<Output, Cause.Done>(), (unread) =>
+    Effect.callback((resume) => {
+      const fail = (error: unknown): void => resume(cannotStart(program, cwd, error as NodeJS.ErrnoException));
+      try {
+        const stdin = takesInput ? "pipe" : "ignore";
+        const child = spawn(program, args, { cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] }).on(
+          "error",
+          fail,
+        );
+        if (child.pid !== undefined) resume(Effect.succeed(follow(child, child.pid, unread, mayLeaveStragglers)));
+      } catch (error) {
+        fail(error);
+      }
+    }),
+  );

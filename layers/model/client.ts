@@ -3,8 +3,9 @@ import { anthropicReplyReader } from "../../src/model/anthropicReply.ts";
 import { anthropicRequestWriter } from "../../src/model/anthropicRequest.ts";
 import { openaiReplyReader } from "../../src/model/openaiReply.ts";
 import { openaiRequestWriter } from "../../src/model/openaiRequest.ts";
+import type { RequestWriter } from "../../src/model/requestBody.ts";
 import type { Route } from "../../src/model/route.ts";
-import type { ReplyReader, RequestWriter } from "../../src/model/wire.ts";
+import type { ReplyReader } from "../../src/model/wire.ts";
 import { MOUSE_VERSION } from "../../src/version.ts";
 
 /** One provider's protocol. */

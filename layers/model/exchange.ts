@@ -1,8 +1,10 @@
 import type { IncomingMessage } from "node:http";
-import * as Cause from "effect/Cause";
+import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import * as Queue from "effect/Queue";
+import * as Result from "effect/Result";
+import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import type { ModelError, ModelEvent, ModelReply, ModelRequest } from "../../services/Model.ts";
 import type { ModelFacts } from "../../services/Policy.ts";
@@ -22,25 +24,41 @@ export interface Endpoint {
 
 // A server may end its response a moment after its last event. Waiting for that keeps the connection.
 const LINGER_MS = 500;
+const LONGEST_REFUSAL = 1_000_000;
 
-const bodyOf = (route: Route, response: IncomingMessage): Stream.Stream<string, ModelError> =>
-  Stream.callback<string, ModelError>((queue) =>
-    Effect.sync(() => {
-      const dropped = (): ModelError =>
-        modelError(route, "Transient", "dropped the connection before the reply was complete");
-      response.on("data", (text: string) => Queue.offerUnsafe(queue, text));
-      response.on("end", () => Queue.endUnsafe(queue));
-      response.on("error", () => Queue.failCauseUnsafe(queue, Cause.fail(dropped())));
-      if (response.destroyed) Queue.failCauseUnsafe(queue, Cause.fail(dropped()));
-    }),
-  );
-
-const refusalOf = (route: Route, { statusCode: status, headers }: IncomingMessage, text: string): ModelError =>
-  refusalError(route, {
-    status,
-    body: Option.getOrElse(parseJson(text), () => text),
-    retryAfterMs: retryAfterMs((name) => headers[name]?.toString() ?? null, Date.now()),
+/** Hands on a response piece by piece, and then `undefined`, until `take` says how it ends. */
+const readBody = <A>(
+  route: Route,
+  response: IncomingMessage,
+  take: (piece: string | undefined) => Result.Result<A, ModelError> | undefined,
+): Effect.Effect<A, ModelError> =>
+  Effect.callback((resume) => {
+    const hand = (piece?: string): void => {
+      const end = take(piece);
+      if (end === undefined) return;
+      response.off("data", hand).off("end", hand);
+      resume(Effect.fromResult(end));
+    };
+    const dropped = (): void =>
+      resume(modelError(route, "Transient", "dropped the connection before the reply was complete"));
+    response.on("data", hand).on("end", hand).on("error", dropped);
+    if (response.destroyed) dropped();
   });
+
+const readRefusal = (route: Route, response: IncomingMessage): Effect.Effect<never, ModelError> => {
+  let text = "";
+  return readBody(route, response, (piece) => {
+    text += piece ?? "";
+    if (piece !== undefined && text.length < LONGEST_REFUSAL) return undefined;
+    return Result.fail(
+      refusalError(route, {
+        status: response.statusCode,
+        body: Option.getOrElse(parseJson(text), () => text),
+        retryAfterMs: retryAfterMs((name) => response.headers[name]?.toString() ?? null, Date.now()),
+      }),
+    );
+  });
+};
 
 const replyOf = ({ route, facts }: Endpoint, request: ModelRequest, draft: Draft): Effect.Effect<ModelReply> => {
   const truncated = draft.stop === "truncated";
@@ -59,42 +77,55 @@ const replyOf = ({ route, facts }: Endpoint, request: ModelRequest, draft: Draft
   }));
 };
 
+/** `hear` is given the text of each batch of events. Comments that only keep the connection open are none. */
+const fetchDraft = Effect.fnUntraced(function* (
+  { route, client }: Endpoint,
+  request: ModelRequest,
+  hear: (text: string) => void,
+): Effect.fn.Return<Draft, ModelError, Scope.Scope> {
+  const decoder = replyDecoder(route, client.reader());
+  const response = yield* Effect.mapError(post(client.url, client.headers, client.write(request)), (error) =>
+    connectionError(route, error),
+  );
+  yield* Effect.addFinalizer(() =>
+    Effect.sync(() => {
+      if (response.complete) return;
+      if (decoder.ended()) setTimeout(() => response.complete || response.destroy(), LINGER_MS).unref();
+      else response.destroy();
+    }),
+  );
+  if ((response.statusCode ?? 0) >= 300) return yield* readRefusal(route, response);
+  return yield* readBody(route, response, (piece) => {
+    const texts = piece === undefined ? decoder.flush() : decoder.feed(piece);
+    if (Result.isFailure(texts)) return Result.fail(texts.failure);
+    if (texts.success.length > 0) hear(texts.success.join(""));
+    return piece === undefined || decoder.ended() ? decoder.draft() : undefined;
+  });
+});
+
 /** One request and its streamed reply. Leaving the stream early drops the connection, which stops the model. */
 export const exchange = (
   endpoint: Endpoint,
   request: ModelRequest,
   idleTimeoutMs: number,
 ): Stream.Stream<ModelEvent, ModelError> =>
-  Stream.suspend(() => {
-    const { route, client } = endpoint;
-    const decoder = replyDecoder(route, client.reader());
-    const response = Effect.gen(function* () {
-      const answer = yield* Effect.tryPromise({
-        try: (signal) => post(client.url, { headers: client.headers, signal }, client.write(request)),
-        catch: (error) => connectionError(route, error),
+  Stream.callback((queue) =>
+    Clock.clockWith((clock) => {
+      let heardAt = clock.currentTimeMillisUnsafe();
+      const hear = (text: string): void => {
+        heardAt = clock.currentTimeMillisUnsafe();
+        if (text !== "") Queue.offerUnsafe(queue, { _tag: "TextDelta", text });
+      };
+      const silence: Effect.Effect<never, ModelError> = Effect.suspend(() => {
+        const left = heardAt + idleTimeoutMs - clock.currentTimeMillisUnsafe();
+        return left > 0
+          ? Effect.andThen(Effect.sleep(left), silence)
+          : modelError(endpoint.route, "Transient", `sent nothing for ${idleTimeoutMs / 1000} s`);
       });
-      yield* Effect.addFinalizer(() =>
-        Effect.sync(() => {
-          if (answer.complete) return;
-          if (decoder.ended()) setTimeout(() => answer.complete || answer.destroy(), LINGER_MS).unref();
-          else answer.destroy();
-        }),
+      return Effect.raceFirst(fetchDraft(endpoint, request, hear), silence).pipe(
+        Effect.flatMap((draft) => replyOf(endpoint, request, draft)),
+        Effect.flatMap((reply) => Queue.offer(queue, reply)),
+        Queue.into(queue),
       );
-      const body = bodyOf(route, answer);
-      return (answer.statusCode ?? 0) < 300 ? body : yield* refusalOf(route, answer, yield* Stream.mkString(body));
-    });
-    return Stream.unwrap(response).pipe(
-      Stream.mapEffect(decoder.feed),
-      Stream.takeUntil(decoder.ended),
-      // Comments that only keep the connection open are no sign of life.
-      Stream.filter((events) => events.length > 0),
-      Stream.timeoutOrElse({
-        duration: idleTimeoutMs,
-        orElse: () => Stream.fail(modelError(route, "Transient", `sent nothing for ${idleTimeoutMs / 1000} s`)),
-      }),
-      Stream.concat(Stream.fromEffect(decoder.flush)),
-      Stream.map((texts): ModelEvent => ({ _tag: "TextDelta", text: texts.join("") })),
-      Stream.filter((event) => event._tag !== "TextDelta" || event.text !== ""),
-      Stream.concat(Stream.fromEffect(Effect.flatMap(decoder.draft, (draft) => replyOf(endpoint, request, draft)))),
-    );
-  });
+    }),
+  );

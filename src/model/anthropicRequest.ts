@@ -2,17 +2,9 @@ import * as Schema from "effect/Schema";
 import type { AssistantMessage, Message } from "../../services/Model.ts";
 import { digest } from "../text/digest.ts";
 import { Thoughts } from "./anthropicReply.ts";
+import { historyWriter, type RequestWriter, toJson, withMessages } from "./requestBody.ts";
 import type { Route } from "./route.ts";
-import {
-  inputOf,
-  legalName,
-  once,
-  orPlaceholder,
-  type RequestWriter,
-  reasoningOf,
-  toJson,
-  withMessages,
-} from "./wire.ts";
+import { inputOf, legalName, orPlaceholder, reasoningOf } from "./wire.ts";
 
 const CACHE = { type: "ephemeral" };
 const isThoughts = Schema.is(Thoughts);
@@ -56,7 +48,12 @@ const roleOf = (message: Message | undefined): string | undefined =>
 
 /** Writes requests for Anthropic's Messages API. */
 export const anthropicRequestWriter = (route: Route, maxOutputTokens: number | undefined): RequestWriter => {
-  const jsonOf = once((message: Message) => blocksOf(message, route).map(toJson).join(","));
+  // The results of one step's calls must share a turn, so a turn is closed by what follows it.
+  const historyOf = historyWriter((message, previous) => {
+    const role = roleOf(message);
+    const lead = role === roleOf(previous) ? "," : `${previous ? "]}," : ""}{"role":"${role}","content":[`;
+    return lead + blocksOf(message, route).map(toJson).join(",");
+  });
   // At the top level, the cache mark follows the end of the history without any message being rewritten.
   const settings = {
     model: route.model,
@@ -65,12 +62,6 @@ export const anthropicRequestWriter = (route: Route, maxOutputTokens: number | u
     cache_control: CACHE,
   };
   return ({ system, messages, tools }) => {
-    // The results of one step's calls must share a turn.
-    const turns = messages.map((message, at) => {
-      const role = roleOf(message);
-      const open = role === roleOf(messages[at - 1]) ? "" : `{"role":"${role}","content":[`;
-      return open + jsonOf(message) + (role === roleOf(messages[at + 1]) ? "" : "]}");
-    });
     const offered = tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters }));
     return withMessages(
       {
@@ -79,7 +70,8 @@ export const anthropicRequestWriter = (route: Route, maxOutputTokens: number | u
         // This mark outlasts a compaction, and serves the next conversation too.
         ...(/\S/.test(system) && { system: [{ type: "text", text: system, cache_control: CACHE }] }),
       },
-      turns.join(","),
+      historyOf(messages),
+      messages.length > 0 ? "]}" : "",
     );
   };
 };

@@ -2,17 +2,9 @@ import * as Schema from "effect/Schema";
 import type { AssistantMessage, Message } from "../../services/Model.ts";
 import { ChatReasoning } from "./openaiReply.ts";
 import { OPENAI } from "./providers.ts";
+import { historyWriter, type RequestWriter, toJson, withMessages } from "./requestBody.ts";
 import type { Route } from "./route.ts";
-import {
-  inputOf,
-  legalName,
-  once,
-  orPlaceholder,
-  type RequestWriter,
-  reasoningOf,
-  toJson,
-  withMessages,
-} from "./wire.ts";
+import { inputOf, legalName, orPlaceholder, reasoningOf } from "./wire.ts";
 
 const isReasoning = Schema.is(ChatReasoning);
 
@@ -43,7 +35,7 @@ const convert = (message: Message, route: Route): object => {
 
 /** Writes chat-completions requests. */
 export const openaiRequestWriter = (route: Route, maxOutputTokens: number | undefined): RequestWriter => {
-  const jsonOf = once((message: Message) => toJson(convert(message, route)));
+  const historyOf = historyWriter((message, previous) => (previous ? "," : "") + toJson(convert(message, route)));
   const settings = {
     model: route.model,
     stream: true,
@@ -59,10 +51,7 @@ export const openaiRequestWriter = (route: Route, maxOutputTokens: number | unde
       type: "function",
       function: { name, description, parameters },
     }));
-    const opening = system === "" ? [] : [toJson({ role: "system", content: system })];
-    return withMessages(
-      { ...settings, ...(tools.length > 0 && { tools: functions }) },
-      opening.concat(messages.map(jsonOf)).join(","),
-    );
+    const opening = system === "" ? "" : toJson({ role: "system", content: system }) + (messages.length > 0 ? "," : "");
+    return withMessages({ ...settings, ...(tools.length > 0 && { tools: functions }) }, opening, historyOf(messages));
   };
 };

@@ -1,7 +1,7 @@
 import * as Option from "effect/Option";
 import * as Predicate from "effect/Predicate";
 import * as Schema from "effect/Schema";
-import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../../services/Model.ts";
+import type { AssistantMessage, Message, ToolCall } from "../../services/Model.ts";
 import type { Tokens } from "../../services/Tokens.ts";
 import type { Route } from "./route.ts";
 
@@ -24,28 +24,8 @@ export interface ReplyReader {
   readonly draft: (sawEnd: boolean) => Draft | undefined;
 }
 
-export type RequestWriter = (request: ModelRequest) => string;
-
 /** Providers reject empty text. */
 export const orPlaceholder = (text: string): string => (/\S/.test(text) ? text : "(empty)");
-
-/** JSON with no lone surrogate, which providers reject. */
-export const toJson = (value: unknown): string =>
-  JSON.stringify(value, (_, part) => (typeof part === "string" ? part.replace(/\p{Surrogate}/gu, "\ufffd") : part));
-
-/** A request's JSON, around messages that are JSON already. */
-export const withMessages = (fields: object, messages: string): string =>
-  `${toJson(fields).slice(0, -1)},"messages":[${messages}]}`;
-
-/** Histories only grow, so each message is converted once. */
-export const once = <Key extends object, Value>(convert: (key: Key) => Value): ((key: Key) => Value) => {
-  const known = new WeakMap<Key, Value>();
-  return (key) => {
-    const value = known.get(key) ?? convert(key);
-    known.set(key, value);
-    return value;
-  };
-};
 
 export const parseJson: (text: string) => Option.Option<unknown> = Option.liftThrowable(JSON.parse);
 

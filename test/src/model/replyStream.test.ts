@@ -19,11 +19,11 @@ const decode = Effect.fnUntraced(function* (text) {
   const decoder = replyDecoder(route, openaiReplyReader());
   for (let at = 0; at < text.length; ) {
     const size = yield* Random.nextIntBetween(1, 40);
-    yield* decoder.feed(text.slice(at, at + size));
+    yield* Effect.fromResult(decoder.feed(text.slice(at, at + size)));
     at += size;
   }
-  yield* decoder.flush;
-  return yield* decoder.draft;
+  yield* Effect.fromResult(decoder.flush());
+  return yield* Effect.fromResult(decoder.draft());
 });
 
 it.effect("reads the same reply however the bytes are split and the lines end", () =>

@@ -1,7 +1,11 @@
 import { defineConfig } from "rolldown";
 import { vsix } from "./bin/vscode/vsix.js";
 
-const command = { platform: "node", external: ["@vscode/ripgrep"], checks: { emptyImportMeta: false } };
+const command = {
+  platform: "node",
+  external: ["@vscode/ripgrep"],
+  checks: { emptyImportMeta: false, ineffectiveDynamicImport: false },
+};
 
 // CommonJS starts sooner than ES modules, which also load all that Node's own modules export lazily.
 const chunked = (dir) => ({
@@ -20,7 +24,11 @@ const everydayApart = {
 
 export default defineConfig([
   { ...command, input: "bin/mouser.ts", plugins: [everydayApart], output: chunked("dist") },
-  { ...command, input: "bin/everyday.ts", output: chunked("dist/everyday") },
+  {
+    ...command,
+    input: "bin/everyday.ts",
+    output: { ...chunked("dist/everyday"), codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } },
+  },
   {
     ...command,
     input: "bin/mouser.ts",

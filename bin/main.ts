@@ -75,7 +75,10 @@ export const runMain = <Input>(
     Effect.runFork,
   );
   // Left alone, V8's nursery grows by over 100 MB in a long run, which also slows each fork. A short run ends first.
-  setTimeout(() => process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1"), 400).unref();
+  setTimeout(
+    () => process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1"),
+    1000,
+  ).unref();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => fiber.interruptUnsafe());
   fiber.addObserver((exit) => exitWhenFlushed(exitCodeOf(exit)));
 };

@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import * as Effect from "effect/Effect";
 import * as Scope from "effect/Scope";
 import type { Approval, ApprovalRequest, ApproverService } from "../../services/Approver.ts";
@@ -27,7 +26,9 @@ export const terminalApprover = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ApproverService, never, Scope.Scope> {
   const scope = yield* Effect.scope;
   const lines = yield* Effect.acquireRelease(
-    Effect.sync(() => createInterface({ input: process.stdin, terminal: false })),
+    Effect.promise(async () =>
+      (await import("node:readline")).createInterface({ input: process.stdin, terminal: false }),
+    ),
     (reader) => Effect.sync(() => reader.close()),
   ).pipe(
     Effect.map((reader) => reader[Symbol.asyncIterator]()),

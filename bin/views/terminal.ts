@@ -31,7 +31,7 @@ export const openTerminal = Effect.fnUntraced(function* ({
     verbatim ||= event._tag === "Engine" && event.event._tag === "Raw";
     return format === "json" ? Effect.andThen(print(event), show(event)) : show(event);
   };
-  const canAsk = approve || (!yolo && process.stdin.isTTY && process.stderr.isTTY);
+  const canAsk = approve || (!yolo && process.stderr.isTTY && process.stdin.isTTY);
   return {
     screen,
     observe,

@@ -109,7 +109,7 @@ const native = Effect.fnUntraced(function* (
   yield* Effect.forkScoped(
     Effect.delay(
       Effect.sync(() => clientFor(new URL(route.baseUrl))),
-      5,
+      1,
     ),
   );
   const services = Layer.mergeAll(

@@ -98,7 +98,7 @@ export const gitCopies = Effect.fnUntraced(function* (
   const [base, unstored, envFor] = yield* Effect.all(
     [
       repository.isGit ? commitStart(origin) : Effect.succeed(null),
-      prepareBatch(origin, batch, makeSnapshotter(origin, [], false).ignoreArguments),
+      prepareBatch(origin, batch, makeSnapshotter(origin).ignoreArguments),
       pythonPaths(origin),
     ],
     { concurrency: "unbounded" },
@@ -120,7 +120,7 @@ export const gitCopies = Effect.fnUntraced(function* (
       Effect.as(workspace.writeFile(`${folder}/${MANIFEST_FILE}`, JSON.stringify(manifest)), manifest);
     const manifest = yield* record(draft).pipe(
       Effect.andThen(checkOut(origin, store, { snapshot, base, unstored })),
-      Effect.andThen(makeSnapshotter(store, [], false).snapshot),
+      Effect.andThen(makeSnapshotter(store).snapshot),
       Effect.flatMap((start) => record({ ...draft, start })),
       Effect.onError(() => storedCopy(workspace, folder, draft).discard),
     );

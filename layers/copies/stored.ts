@@ -50,7 +50,7 @@ export interface StoredCopy extends Pick<Copy, "keep" | "discard"> {
 export const storedCopy = (workspace: WorkspaceService, folder: string, manifest: Manifest): StoredCopy => {
   const { name, task, keepAs, top, base, origin, start } = manifest;
   const store = storeOf(workspace, folder, manifest);
-  const { snapshot } = makeSnapshotter(store, [], false);
+  const { snapshot } = makeSnapshotter(store);
 
   const changes: StoredCopy["changes"] = Effect.fnUntraced(function* (except) {
     if (start === null) return [];

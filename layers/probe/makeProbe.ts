@@ -6,7 +6,7 @@ import type { UsageError } from "../../services/UsageError.ts";
 import type { WorkspaceService } from "../../services/Workspace.ts";
 import { runChecks } from "../../src/checks/run.ts";
 import { judge } from "../../src/verdict/judge.ts";
-import { checkOptionsOf, draftStandard } from "../../src/verdict/Standard.ts";
+import { checkOptionsOf, draftStandard, harnessOf } from "../../src/verdict/Standard.ts";
 import { gitProbe } from "./git/probe.ts";
 
 export interface MakeProbeOptions {
@@ -36,7 +36,8 @@ export const makeProbe = Effect.fnUntraced(function* ({
   const probe = yield* gitProbe(workspace);
   const withProbe = Effect.provideService(Probe, probe);
   const now = yield* probe.snapshot;
-  const standard = yield* withProbe(draftStandard(runStartSha ? yield* probe.revision(runStartSha, now) : now, {}));
+  const draft = yield* withProbe(draftStandard(runStartSha ? yield* probe.revision(runStartSha, now) : now, {}));
+  const standard = { ...draft, harness: yield* withProbe(harnessOf(draft)) };
   const pinned = checks?.map((check): Check => ({ ...check, cwd: probe.prefix, source: "policy" })) ?? standard.checks;
   const options = checkOptionsOf(standard.policy);
   return {

@@ -7,7 +7,7 @@ import { UsageError } from "../../services/UsageError.ts";
 import { buildFirstPrompt, buildResumePrompt } from "../prompts/rounds.ts";
 import { initTaskState } from "../task/taskState.ts";
 import { CLEAN_VERDICT } from "../verdict/judge.ts";
-import { draftStandard, failingChecks, type Standard, type VerdictOptions } from "../verdict/Standard.ts";
+import { draftStandard, failingChecks, harnessOf, type Standard, type VerdictOptions } from "../verdict/Standard.ts";
 import { admitEngine, type BudgetOverrides, budgetOf, extendBudget, NOTHING_SPENT } from "./budget.ts";
 import { runRoundChecks } from "./checking.ts";
 import type { RunState } from "./RunState.ts";
@@ -87,8 +87,10 @@ export const takeBaseline = Effect.fnUntraced(function* (
   pinned: RunState,
 ): Effect.fn.Return<RunState, ProbeError | TraceError, Probe | Trace> {
   if (pinned.unchecked) return pinned;
-  const state = yield* runRoundChecks(pinned, "baseline");
-  const standard = { ...state.standard, start: state.tree, baseline: state.results };
+  const [state, harness] = yield* Effect.all([runRoundChecks(pinned, "baseline"), harnessOf(pinned.standard)], {
+    concurrency: 2,
+  });
+  const standard = { ...state.standard, start: state.tree, baseline: state.results, harness };
   for (const result of state.results) yield* reportBaseline(standard, result);
   if (state.checks.length === 0) yield* notice("warn", "No checks were found, so the result will be unverified.");
   const prompt = buildFirstPrompt(state.task.objective, state.task, failingChecks(standard, state.results));

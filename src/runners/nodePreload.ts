@@ -1,3 +1,4 @@
+import { shellPath } from "../text/paths.ts";
 import type { NodeHook, Runner } from "./runner.ts";
 
 // Hooks see `entry`, `isTestPath`, `addArguments`, `reportFile`, `record` and `claim`.
@@ -47,10 +48,9 @@ const record = (suite) => {
 
 /** Loads the first hook that applies into each Node process of a check. */
 export const nodePreload = (hooks: ReadonlyArray<NodeHook>): Runner => ({
-  before: `cat > "$MOUSER_REPORTS/preload.cjs" <<'PRELOAD'
+  before: `printf %s ${shellPath(`
 if (process.env.MOUSER_REPORTS && require("worker_threads").isMainThread) {${PRELUDE}
 ${hooks.map(({ when, source }) => `if (${when}) {${source}\n}`).join(" else ")}
-}
-PRELOAD
+}`)} > "$MOUSER_REPORTS/preload.cjs"
 export NODE_OPTIONS="\${NODE_OPTIONS:+$NODE_OPTIONS }--require \\"$MOUSER_REPORTS/preload.cjs\\""`,
 });

@@ -1,3 +1,4 @@
+import { shellPath } from "../text/paths.ts";
 import type { Runner } from "./runner.ts";
 
 const SITE_CUSTOMIZE = String.raw`
@@ -64,8 +65,7 @@ export const unittest: Runner = {
 for file in pyproject.toml ./*.py ./*/*.py; do
   [ -f "$file" ] || continue
   if echo "$check" | grep -qsE 'PYTHONPATH *[?]=|[{]PYTHONPATH:?[-=][^}]' - Makefile ./*.sh ./*/*.sh; then break; fi
-  cat > "$MOUSER_REPORTS/sitecustomize.py" <<'PYTHON'${SITE_CUSTOMIZE}
-PYTHON
+  printf %s ${shellPath(SITE_CUSTOMIZE)} > "$MOUSER_REPORTS/sitecustomize.py"
   export PYTHONPATH="$MOUSER_REPORTS\${PYTHONPATH:+:$PYTHONPATH}"
   break
 done`,

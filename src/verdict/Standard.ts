@@ -8,7 +8,6 @@ import { checksFrom, discoveryInputs, hiddenChecks, pinChecks } from "../checks/
 import { isAcceptable } from "../checks/excuse.ts";
 import { policyFrom } from "../policy/load.ts";
 import { testRan } from "../runners/runner.ts";
-import type { TextReader } from "../workspace/reader.ts";
 import { Harness, traceHarness } from "./harness.ts";
 
 /** What a change is held to. All of it is fixed before the agent's first turn. */
@@ -53,14 +52,13 @@ export const unnamedChecks = ({ checks, baseline }: Standard): ReadonlyArray<str
     .filter(({ name }) => checks.some((check) => check.name === name && check.source !== "hidden"))
     .map(({ name }) => name);
 
-/** Reads the policy and the checks from a snapshot. The baseline is still to be run. */
+/** Reads the policy and the checks from a snapshot. The baseline and the harness are still to be found. */
 export const draftStandard = Effect.fnUntraced(function* (
   start: Snapshot,
   options: VerdictOptions,
 ): Effect.fn.Return<Standard, ProbeError | PolicyError | UsageError, Probe> {
   const probe = yield* Probe;
-  const inputs = discoveryInputs(probe.prefix);
-  const files = yield* probe.read(start, inputs);
+  const files = yield* probe.read(start, discoveryInputs(probe.prefix));
   const own = policyFrom(files, probe.prefix);
   const placed = options.policy
     ? { policy: options.policy, folder: Result.getOrUndefined(own)?.folder ?? probe.prefix }
@@ -83,17 +81,17 @@ export const draftStandard = Effect.fnUntraced(function* (
       message: `--allow-failing: there is no check named ${unknown}. The checks are: ${names.join(", ") || "none"}`,
     });
   }
-  const read: TextReader<ProbeError> = (paths) =>
-    paths.every((path) => inputs.includes(path))
-      ? Effect.succeed(new Map([...files].filter(([path]) => paths.includes(path))))
-      : probe.read(start, paths);
   return {
     start,
     policy: placed.policy,
     checks,
     baseline: [],
-    harness: yield* traceHarness(read, checks),
+    harness: { files: [], tests: [], data: [], entries: [] },
     allowFailing,
     allowTestEdits: [...placed.policy.verify.allowTestEdits, ...allowTestEdits],
   };
 });
+
+/** What stands behind a draft's checks. It reads only the snapshot, so the checks may run meanwhile. */
+export const harnessOf = ({ start, checks }: Standard): Effect.Effect<Harness, ProbeError, Probe> =>
+  Probe.use((probe) => traceHarness((paths) => probe.read(start, paths), checks));

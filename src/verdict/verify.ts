@@ -5,7 +5,14 @@ import type { UsageError } from "../../services/UsageError.ts";
 import { runChecks, withNewChecks } from "../checks/run.ts";
 import { standing } from "./Finding.ts";
 import { judge, type Verdict } from "./judge.ts";
-import { checkOptionsOf, draftStandard, failingChecks, type Standard, type VerdictOptions } from "./Standard.ts";
+import {
+  checkOptionsOf,
+  draftStandard,
+  failingChecks,
+  harnessOf,
+  type Standard,
+  type VerdictOptions,
+} from "./Standard.ts";
 
 export interface Verification extends Verdict {
   readonly outcome: "satisfied" | "failing" | "blocked";
@@ -25,7 +32,10 @@ export const verify = Effect.fn("mouser.verify")(function* (
   const draft = yield* draftStandard(yield* probe.revision(base, tree), options);
   const changes = yield* probe.changes(draft.start, tree);
   const checks = yield* withNewChecks(draft.checks, tree, changes);
-  const results = yield* runChecks(checks, checkOptionsOf(draft.policy), "check");
+  const [results, harness] = yield* Effect.all(
+    [runChecks(checks, checkOptionsOf(draft.policy), "check"), harnessOf(draft)],
+    { concurrency: 2 },
+  );
 
   // The baseline is for the roll call and for excuses, so it is not run where neither can apply.
   const isNeeded = ({ name }: Check): boolean =>
@@ -36,7 +46,7 @@ export const verify = Effect.fn("mouser.verify")(function* (
   );
   const baseline = changes.length === 0 ? results : draft.checks.some(isNeeded) ? yield* inCopy : [];
 
-  const standard = { ...draft, baseline };
+  const standard = { ...draft, baseline, harness };
   const verdict = yield* judge(standard, tree, results);
   const outcome =
     standing(verdict.findings).length > 0

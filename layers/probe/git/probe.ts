@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
 import { Probe, ProbeError, type ProbeService } from "../../../services/Probe.ts";
@@ -14,6 +15,7 @@ import { runCheck } from "./runCheck.ts";
 import { scratchCopy } from "./scratchCopy.ts";
 import { makeSnapshotter } from "./snapshot.ts";
 import type { Store } from "./store.ts";
+import { createStore } from "./store.ts";
 
 export interface GitProbeOptions {
   /** Starts from the snapshots of an earlier run, to resume or undo it. That run stays as it is. */
@@ -53,7 +55,11 @@ export const gitProbe = Effect.fnUntraced(function* (
   const own = [yield* workspace.stateFolder, ...(options.ownPaths ?? [])].flatMap(
     (path) => within(repository.top, path) || [],
   );
-  const { snapshot, knownChanges, ignoreArguments } = makeSnapshotter(store, own, options.from === undefined);
+  // Git makes the store while the caller sets up the rest.
+  const created = options.from
+    ? undefined
+    : Fiber.join(yield* Effect.forkScoped(createStore(store), { startImmediately: true }));
+  const { snapshot, knownChanges, ignoreArguments } = makeSnapshotter(store, own, created);
   const reports = yield* Effect.cached(Scope.provide(workspace.scratch, yield* Effect.scope));
   return {
     runId,

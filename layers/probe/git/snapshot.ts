@@ -6,7 +6,7 @@ import { composeChanges } from "../../../src/changes.ts";
 import { splitNul } from "../../../src/text/bytes.ts";
 import { folderReader } from "../../../src/workspace/reader.ts";
 import { flattenIgnoreFiles, overridingRules } from "./ignoreRules.ts";
-import { createStore, DOLLAR, parseRawDiff, type Store, textInStore } from "./store.ts";
+import { type createStore, DOLLAR, parseRawDiff, type Store, textInStore } from "./store.ts";
 
 /** Larger files are fingerprinted by size and time, and not stored. So are files that cannot be read. */
 export const LARGEST_STORED_BYTES = 32 * 1024 * 1024;
@@ -83,8 +83,12 @@ export interface Snapshotter {
   readonly ignoreArguments: ReadonlyArray<string>;
 }
 
-/** Snapshots the repository by content. In a new store, the first snapshot pins the ignore rules. */
-export const makeSnapshotter = (store: Store, ownPaths: ReadonlyArray<string>, isNew: boolean): Snapshotter => {
+/** Snapshots the repository by content. In a store that is being `created`, the first snapshot pins the ignore rules. */
+export const makeSnapshotter = (
+  store: Store,
+  ownPaths: ReadonlyArray<string> = [],
+  created?: ReturnType<typeof createStore>,
+): Snapshotter => {
   const { workspace, repository, folder } = store;
   const rulesWith = (rules: string): ReadonlyArray<string> => [
     `--exclude-from=${folder}/excludes`,
@@ -107,8 +111,9 @@ export const makeSnapshotter = (store: Store, ownPaths: ReadonlyArray<string>, i
       splitNul,
     );
 
-  const first = Effect.gen(function* () {
-    const tracked = yield* createStore(store);
+  const first = Effect.fnUntraced(function* (
+    tracked: ReadonlyArray<string>,
+  ): Effect.fn.Return<Array<string>, WorkspaceError> {
     const [tree = "", ...entered] = yield* take("", rulesWith("--exclude-per-directory=.gitignore"));
     const ignoreFiles = yield* folderReader(workspace, repository.top)([...tracked, ...entered]);
     yield* workspace.writeFile(`${folder}/ignore`, flattenIgnoreFiles(ignoreFiles));
@@ -117,7 +122,7 @@ export const makeSnapshotter = (store: Store, ownPaths: ReadonlyArray<string>, i
 
   const snapshot = Effect.gen(function* () {
     const previous = taken.at(-1)?.tree;
-    const taking = previous === undefined && isNew ? first : take(previous ?? "", pinned);
+    const taking = previous === undefined && created ? Effect.flatMap(created, first) : take(previous ?? "", pinned);
     // `taking` has read the flag. It stays down if the snapshot fails or is interrupted.
     settled = false;
     const [tree = "", ...diff] = yield* taking;

@@ -99,15 +99,15 @@ printf '%s\n' '[core]' 'repositoryformatversion = 1' 'compression = 1' 'fsync = 
 [ "$1" = git ] || exit 0
 
 # Hashing every file afresh is slow, so the store starts from the repository's objects and index.
+# The index comes first, so that it names no object that is newer than the copy. Its time tells git what it may trust.
+[ ! -f "$own_index" ] || cp -p "$own_index" "$store/index"
 if [ -s "$objects/info/alternates" ] || ! cp -RlL "$objects/." "$store/objects" 2>/dev/null; then
   rm -rf "$store/objects"
   mkdir -p "$store/objects/pack"
   git ls-files -s | sed -n 's/^1[02].... \([0-9a-f]*\).*/\1/p' |
     git pack-objects -q --window=0 --missing=allow-any --stdout | kept index-pack --stdin > /dev/null
 fi
-[ -f "$own_index" ] || exit 0
-# The index's own time tells git which of its entries it may trust.
-cp -p "$own_index" "$store/index"
+[ -f "$store/index" ] || exit 0
 for shared in "${DOLLAR}{own_index%/*}"/sharedindex.*; do if [ -f "$shared" ]; then cp -p "$shared" "$store/"; fi; done
 
 kept ls-files -v -s | LC_ALL=C grep -E '^[^H]|^H 160000|\.git(ignore|attributes)"?$' > "$store/odd" || :

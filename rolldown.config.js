@@ -15,6 +15,8 @@ const chunked = (dir) => ({
   entryFileNames: "[name].cjs",
   chunkFileNames: "chunks/[name]-[hash].cjs",
   minify: true,
+  // Node reads a file several times faster if it is all ASCII.
+  charset: "ascii",
 });
 
 const everydayApart = {

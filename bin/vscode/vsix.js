@@ -48,7 +48,7 @@ export const vsix = () => ({
       Zip.file("extension.vsixmanifest", packageManifest(manifest)),
       Zip.file("extension/package.json", JSON.stringify(manifest, null, 2)),
       Zip.file("extension/extension.cjs", bundle["extension.cjs"].code),
-      Zip.file("extension/README.md", read("../../docs/frontends.md")),
+      Zip.file("extension/README.md", read("../../docs/frontends.md").split("\n## Terminal UI")[0]),
       Zip.file("extension/LICENSE.txt", read("../../LICENSE")),
     ];
     const zip = Stream.fromIterable(files).pipe(Stream.pipeThroughChannel(Zip.encode()), Stream.runCollect);

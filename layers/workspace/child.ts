@@ -33,9 +33,9 @@ export interface Child {
   readonly output: Pull.Pull<NonEmptyReadonlyArray<Output>>;
   readonly exitCode: Effect.Effect<number>;
   readonly isRunning: () => boolean;
-  /** Whether anything is left in its group. */
+  /** Whether anything is left in its group, or holds its pipes. */
   readonly hasSurvivors: () => boolean;
-  /** Ends the whole group: politely, and then by force. */
+  /** Ends the whole group. A command that is still running gets a moment to clean up. */
   readonly stop: Effect.Effect<void>;
 }
 
@@ -59,21 +59,19 @@ const cannotStart = (program: string, cwd: string, { code, message }: NodeJS.Err
   return new WorkspaceError({ reason: "Spawn", message: `cannot run ${program}: ${causes[code ?? ""] ?? message}` });
 };
 
-const signalGroup = (group: number, signal: NodeJS.Signals | 0): boolean =>
-  Result.isSuccess(Result.try(() => process.kill(-group, signal)));
-
-const stopGroup = Effect.fnUntraced(function* (group: number): Effect.fn.Return<void> {
-  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-    if (!signalGroup(group, signal)) return;
-    for (let poll = 0; poll < GRACE.polls && signalGroup(group, 0); poll += 1) yield* Effect.sleep(GRACE.ms);
-  }
-});
-
 const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Cause.Done>, cut: boolean): Child => {
   const pipes = [child.stdout, child.stderr];
   const exited = Deferred.makeUnsafe<number>();
   let room = MOST_UNREAD;
   let timer: NodeJS.Timeout | undefined;
+  let groupLives = true;
+
+  // Once the group is gone, its number may become another's.
+  const signalGroup = (signal: NodeJS.Signals | 0): boolean => {
+    groupLives &&= Result.isSuccess(Result.try(() => process.kill(-pid, signal)));
+    return groupLives;
+  };
+  const isRunning = (): boolean => !Deferred.isDoneUnsafe(exited);
 
   const resume = (): void => {
     for (const pipe of pipes) pipe?.resume();
@@ -113,13 +111,16 @@ const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Ca
       return Queue.takeAll(unread);
     }),
     exitCode: Deferred.await(exited),
-    isRunning: () => !Deferred.isDoneUnsafe(exited),
-    hasSurvivors: () => signalGroup(pid, 0),
-    stop: Effect.suspend(() => {
+    isRunning,
+    hasSurvivors: () => signalGroup(0) || pipes.some((pipe) => pipe?.readable),
+    stop: Effect.gen(function* () {
       end();
-      return Effect.map(stopGroup(pid), () => {
-        for (const pipe of child.stdio) pipe?.destroy();
-      });
+      if (isRunning() && signalGroup("SIGTERM")) {
+        for (let poll = 0; poll < GRACE.polls && signalGroup(0); poll += 1) yield* Effect.sleep(GRACE.ms);
+      }
+      // The group is not waited for, as a container's first process may take seconds to reap the dead.
+      if (signalGroup("SIGKILL")) yield* Deferred.await(exited);
+      for (const pipe of child.stdio) pipe?.destroy();
     }),
   };
 };

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 
 const here = (file) => fileURLToPath(new URL(file, import.meta.url));
 const readJson = (file) => JSON.parse(fs.readFileSync(file, "utf8"));
-const [set, cacheFolder, command = here("../../dist/mouser.js")] = process.argv.slice(2);
+const [set, cacheFolder, command = here("../../dist/mouser.cjs")] = process.argv.slice(2);
 const cache = path.resolve(cacheFolder);
 
 const sh = (cwd, script, ...args) => {

@@ -3,10 +3,9 @@ import { REVIEW_SYSTEM_PROMPT } from "../prompts/agent.ts";
 import { isSecretVariable } from "../secrets.ts";
 import { printable } from "../text/printable.ts";
 import { type ConfigOptions, mergeConfig, type OpenCodeConfig, openCodeConfig } from "./config.ts";
+import { QUICK_INSTALL, type Variables, withPlugin } from "./loading.ts";
 import { allowsMcp, permissionFor } from "./permissions.ts";
 import { type PluginSettings, SETTINGS_VARIABLE } from "./plugin.ts";
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 /** All that decides how one OpenCode process is started. */
 export interface Invocation extends ConfigOptions {
@@ -22,9 +21,6 @@ export interface Invocation extends ConfigOptions {
 }
 
 const AGENTS: Readonly<Record<Mode, string>> = { run: "build", ask: "ask", plan: "plan", review: "mouser-review" };
-
-// Before it loads any plugin, OpenCode waits for a package of its own to install. Offline, that must fail quickly.
-const QUICK_INSTALL = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "15000" };
 
 // The cause of some errors is told only in the log.
 const ERROR_LOG = { OPENCODE_PRINT_LOGS: "1", OPENCODE_LOG_LEVEL: "ERROR" };
@@ -46,8 +42,10 @@ const configOf = (invocation: Invocation): OpenCodeConfig => {
   const { mode, policy, inherited, pluginUrl } = invocation;
   const prompt = mode === "review" ? REVIEW_SYSTEM_PROMPT : undefined;
   const agent = { [AGENTS[mode]]: { mode: "primary", prompt, permission: permissionFor(policy, mode) } };
-  const plugin = [...(Array.isArray(inherited.plugin) ? inherited.plugin : []), pluginUrl];
-  return [openCodeConfig(invocation), mode === "run" ? { plugin } : { plugin, agent }].reduce(mergeConfig, inherited);
+  return [openCodeConfig(invocation), mode === "run" ? {} : { agent }].reduce(
+    mergeConfig,
+    withPlugin(inherited, pluginUrl),
+  );
 };
 
 const settingsOf = ({ mode, policy, env }: Invocation): PluginSettings => {

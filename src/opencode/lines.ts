@@ -60,6 +60,7 @@ const Line = Schema.Union([
   line("step_finish", { part: maybe(FinishPart) }),
   line("error", { error: Schema.Union([Schema.String, ErrorDetail]) }),
   line("mouser.alive", {}),
+  line("mouser.command", {}),
   line("mouser.summary", { messageID: Schema.String }),
   line("mouser.retry", { message: Schema.String, body: maybe(Schema.String) }),
 ]);

@@ -23,7 +23,7 @@ const reachable = (rules: Rules): Rules => {
   return Arr.dedupeWith(catchAll < 0 ? rules : rules.slice(0, catchAll + 1), ([a], [b]) => a === b);
 };
 
-const restricts = (rules: Rules): boolean => reachable(rules).some(([, action]) => action !== "allow");
+export const restricts = (rules: Rules): boolean => reachable(rules).some(([, action]) => action !== "allow");
 
 /** Turns rules in which the first match decides into an entry in which the last does. */
 const turnedRound = (rules: Rules, otherwise: Action = "allow"): PermissionEntry => {

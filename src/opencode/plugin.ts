@@ -21,7 +21,9 @@ export const SETTINGS_VARIABLE = "MOUSER_OPENCODE_SETTINGS";
  * with them and can reorder the rules; the `config` hook has the last word. The plugin reports on standard output,
  * which keeps its lines in order with OpenCode's.
  */
-export const PLUGIN_SOURCE = String.raw`import { relative } from "node:path";
+export const PLUGIN_SOURCE = String.raw`import { readFile, rm } from "node:fs/promises";
+import { relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const settings = JSON.parse(process.env.${SETTINGS_VARIABLE});
 const report = (type, fields) => process.stdout.write(JSON.stringify({ type: "mouser." + type, ...fields }) + "\n");
@@ -46,6 +48,16 @@ const enforce = (config, folder) => {
   Object.assign(agent, { name: settings.agent, mode: "primary", disable: false });
   agent.permission = { ...without(agent.permission, permission), ...permission };
   if (!settings.mcp) config.mcp = {};
+};
+
+const refusalOf = async (command) => {
+  const id = crypto.randomUUID();
+  const answer = new URL(id, import.meta.url);
+  report("command", { id, command });
+  while (true) {
+    const refusal = await readFile(answer, "utf8").then(JSON.parse).catch(() => sleep(2));
+    if (refusal !== undefined) return rm(answer, { force: true }).then(() => refusal);
+  }
 };
 
 const pruned = (text, { thresholdChars, headChars, tailChars }) => {
@@ -82,6 +94,10 @@ export const Mouser = async ({ directory, worktree }) => {
     },
     "shell.env": async (_, { env }) => {
       for (const [name, value] of Object.entries(settings.shellEnv)) env[name] = value ?? undefined;
+    },
+    "tool.execute.before": async ({ tool }, { args }) => {
+      const reason = tool === "bash" && typeof args?.command === "string" && (await refusalOf(args.command));
+      if (reason) throw new Error(reason);
     },
     "tool.execute.after": async (_, result) => {
       if (settings.prune.enabled && typeof result?.output === "string") result.output = pruned(result.output, settings.prune);

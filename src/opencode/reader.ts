@@ -71,6 +71,7 @@ export class LineReader {
         if (isSpentQuota(`${line.message} ${line.body ?? ""}`)) return this.stop(spentQuota(line.message));
         return [{ _tag: "Notice", level: "warn", message: `OpenCode will try again: ${oneLine(line.message, 200)}` }];
       case "mouser.alive":
+      case "mouser.command":
         return [];
     }
   }

@@ -18,6 +18,8 @@ const NEWLINE = 10;
 export interface TurnOptions {
   /** Starts one OpenCode process. It and all that it started are gone when the stream ends. */
   readonly start: (session: string | undefined) => Stream.Stream<ExecEvent, EngineError>;
+  /** Sees each line as it was printed, and answers those in which the plugin asks something. */
+  readonly answer: (line: string) => Effect.Effect<void, EngineError>;
   /** Shared by the turns of a conversation, which learn its id from OpenCode. */
   readonly conversation: { session: string | undefined };
   readonly idleTimeoutSec: number;
@@ -69,7 +71,8 @@ const watch = (options: TurnOptions, child: Process): Stream.Stream<EngineEvent,
     child.silent = reader.phase === "working";
     return Cause.done();
   };
-  return Stream.transformPull(Stream.map(linesOf(options.start(options.conversation.session), child), read), (pull) =>
+  const lines = Stream.tap(linesOf(options.start(options.conversation.session), child), options.answer);
+  return Stream.transformPull(Stream.map(lines, read), (pull) =>
     Effect.succeed(
       Effect.suspend(() => {
         if (reader.phase === "hopeless") return Cause.done();

@@ -48,3 +48,16 @@ export const realOpenCodeEnv = (folder, url) => {
     OPENCODE_CONFIG_CONTENT: JSON.stringify(mockProvider(url)),
   };
 };
+
+/** Ways to run `touch NAME` that OpenCode's own rules do not all recognise. */
+export const disguisedTouches = (name) =>
+  [
+    'bash -c "touch N"',
+    "sh -c 'touch N'",
+    "env touch N",
+    "echo $(touch N)",
+    "/usr/bin/touch N",
+    "echo N | xargs touch N",
+    "eval 'touch N'",
+    "p=touch; $p N",
+  ].map((line, index) => line.replaceAll("N", `${name}${index}`));

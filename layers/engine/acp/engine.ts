@@ -30,7 +30,9 @@ const PREFACES = {
   review: REVIEW_SYSTEM_PROMPT,
 };
 
-const explained = Effect.mapError(({ message }: WorkspaceError) => new EngineError({ reason: "Failed", message }));
+const explained = Effect.mapError(
+  ({ message }: WorkspaceError | EngineError) => new EngineError({ reason: "Failed", message }),
+);
 
 export const makeAcpEngine = Effect.fnUntraced(function* ({
   command,
@@ -40,7 +42,10 @@ export const makeAcpEngine = Effect.fnUntraced(function* ({
   const workspace = yield* Workspace;
   const gate = makeGate(workspace, policy, yield* Approver, approve);
   const lifetime = yield* Effect.scope;
-  const variables = isOpenCode(command) ? openCodeVariables(policy, approve) : {};
+  const start = Effect.gen(function* () {
+    const variables = isOpenCode(command) ? yield* explained(openCodeVariables(workspace, policy)) : {};
+    return yield* startAgent(workspace, command, variables);
+  });
 
   let warm: Warm | undefined;
   const warmed = Effect.gen(function* () {
@@ -48,7 +53,7 @@ export const makeAcpEngine = Effect.fnUntraced(function* ({
     yield* warm?.stop ?? Effect.void;
     const scope = yield* Scope.fork(lifetime);
     const close = Scope.close(scope, Exit.void);
-    const agent = yield* Effect.onError(Scope.provide(startAgent(workspace, command, variables), scope), () => close);
+    const agent = yield* Effect.onError(Scope.provide(start, scope), () => close);
     warm = { agent, sessions: new Map(), stop: close };
     return warm;
   }).pipe(Semaphore.makeUnsafe(1).withPermit);

@@ -35,7 +35,8 @@ const KINDS: Readonly<Record<acp.ToolKind, readonly [Category | undefined, Tool[
 };
 
 // The protocol leaves a call's input to the agent. These are the names that agents use.
-const Name = Schema.optional(Schema.String);
+// One of another type must not hide the rest.
+const Name = Schema.optional(Schema.Unknown);
 const decodeInput = Schema.decodeUnknownOption(
   Schema.Struct({
     command: Schema.optional(Schema.Union([Schema.String, Schema.Array(Schema.String)])),
@@ -54,7 +55,7 @@ const factsOf = ({ rawInput, locations, content, title }: Call): { command: stri
   return {
     command:
       typeof command === "string" ? command : command.map((word) => shellPath(word.replaceAll("\0", ""))).join(" "),
-    paths: Arr.dedupe(placed.length > 0 ? placed : Object.values(named).flatMap((path) => path || [])),
+    paths: Arr.dedupe(placed.length > 0 ? placed : Object.values(named).filter(Schema.is(Schema.NonEmptyString))),
   };
 };
 

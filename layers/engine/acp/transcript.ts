@@ -23,6 +23,10 @@ const outputOf = ({ content }: Call): string =>
     .flatMap((part) => (part.type === "content" && part.content.type === "text" ? part.content.text : []))
     .join("\n");
 
+// OpenCode asks about a read with an empty input and no locations, though it has told both before.
+const saysSomething = (value: unknown): boolean =>
+  Predicate.isNotNullish(value) && (typeof value !== "object" || Object.keys(value).length > 0);
+
 /**
  * Turns one turn's updates into the engine's events. The protocol has no steps, so one is counted
  * whenever the last running tool call ends, and one for the reply.
@@ -55,7 +59,7 @@ export class Transcript {
   merge(update: Call): Call {
     const call = {
       ...this.#calls.get(update.toolCallId),
-      ...Rec.filter({ ...update } as Record<string, unknown>, Predicate.isNotNullish),
+      ...Rec.filter({ ...update } as Record<string, unknown>, saysSomething),
     } as Call;
     this.#calls.set(call.toolCallId, call);
     return call;

@@ -86,7 +86,8 @@ export const promptAgent = Effect.fnUntraced(function* (
       return yield* emit(transcript.finish());
     } else if (message._tag === "Permission") {
       const call = transcript.merge({ ...message.request.toolCall, status: null });
-      asked.add(call.toolCallId);
+      // A read whose path is told only later is judged again when it ends.
+      if (call.kind !== "read" || call.locations) asked.add(call.toolCallId);
       const refusal = yield* Effect.match(gate.admit(call, mode), {
         onSuccess: () => undefined,
         onFailure: ({ message }) => redact(`Refused ${call.title ?? "a call"}. ${message}`),

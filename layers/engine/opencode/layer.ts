@@ -6,8 +6,10 @@ import * as Rec from "effect/Record";
 import * as Stream from "effect/Stream";
 import { Engine, EngineError, type EngineService } from "../../../services/Engine.ts";
 import { type ExecEvent, Workspace, type WorkspaceError } from "../../../services/Workspace.ts";
-import { type ConfigOptions, mergeConfig, type OpenCodeConfig, parseConfig } from "../../../src/opencode/config.ts";
+import { answerCommands } from "../../../src/opencode/commands.ts";
+import { type ConfigOptions, mergeConfig } from "../../../src/opencode/config.ts";
 import { argumentsOf, type Invocation, variablesOf } from "../../../src/opencode/invocation.ts";
+import { usersConfig } from "../../../src/opencode/loading.ts";
 import { PLUGIN_SOURCE } from "../../../src/opencode/plugin.ts";
 import { projectConfigPaths, providersOf, undoSchemaLines } from "../../../src/opencode/projectConfig.ts";
 import { runTurn } from "../../../src/opencode/turn.ts";
@@ -27,8 +29,6 @@ export interface OpenCodeOptions extends ConfigOptions {
   readonly env?: Environment | undefined;
 }
 
-const failed = (message: string): EngineError => new EngineError({ reason: "Failed", message });
-
 const fromWorkspace = ({ reason, message }: WorkspaceError): EngineError =>
   new EngineError({ reason: reason === "NotFound" ? reason : "Failed", message });
 
@@ -38,13 +38,6 @@ const environmentOf = ({ env = process.env, configHome }: OpenCodeOptions, root:
   ...(env.OPENCODE_CONFIG && { OPENCODE_CONFIG: resolve(root, env.OPENCODE_CONFIG) }),
   ...(configHome && resolve(configHome) !== defaultConfigHome(env) && { OPENCODE_CONFIG_DIR: resolve(configHome) }),
 });
-
-const usersConfig = (env: Environment): Effect.Effect<OpenCodeConfig, EngineError> =>
-  /^(?:1|true|yes|on|y)$/i.test(env.OPENCODE_PURE ?? "")
-    ? Effect.fail(failed("OPENCODE_PURE turns off plugins, and Mouser enforces the policy with one. Unset it."))
-    : Effect.mapError(Effect.fromResult(parseConfig(env.OPENCODE_CONFIG_CONTENT ?? "")), (problem) =>
-        failed(`OPENCODE_CONFIG_CONTENT ${problem}`),
-      );
 
 const makeOpenCode = Effect.fnUntraced(function* (
   options: OpenCodeOptions,
@@ -58,14 +51,19 @@ const makeOpenCode = Effect.fnUntraced(function* (
   // Read before the agent can change them, for the review.
   const providers = providersOf(yield* Effect.mapError(folderReader(workspace)(configPaths), fromWorkspace));
 
+  const yolo = options.yolo ?? false;
+  const answer = answerCommands(workspace, options.policy, yolo);
+  const scratch = Effect.mapError(workspace.scratch, fromWorkspace);
+
   const start = (
     call: Omit<Invocation, "pluginUrl">,
     cwd: string,
+    folder: string,
     prompt: string,
   ): Stream.Stream<ExecEvent, EngineError> =>
     Effect.gen(function* () {
       // Written afresh for each process, so that an earlier turn cannot have changed it.
-      const plugin = `${yield* workspace.scratch}/mouser.js`;
+      const plugin = `${folder}/mouser.js`;
       yield* workspace.writeFile(plugin, PLUGIN_SOURCE);
       yield* undoSchemaLines(workspace, configPaths);
       const invocation = { ...call, pluginUrl: pathToFileURL(plugin).href };
@@ -81,19 +79,24 @@ const makeOpenCode = Effect.fnUntraced(function* (
 
   const open: EngineService["open"] = Effect.fnUntraced(function* ({ mode, task, resume }) {
     const reviewing = mode === "review";
-    const cwd = reviewing ? yield* Effect.mapError(workspace.scratch, fromWorkspace) : workspace.root;
+    const cwd = reviewing ? yield* scratch : workspace.root;
     const inherited = reviewing ? mergeConfig(providers, users) : users;
     const conversation = { session: reviewing ? undefined : resume };
-    const fixed = { ...options, yolo: options.yolo ?? false, env, mode, task, inherited };
+    const fixed = { ...options, yolo, env, mode, task, inherited };
     const { idleTimeoutSec } = options.policy.loop;
     return {
       turn: ({ prompt, model }) =>
-        runTurn({
-          start: (session) => start({ ...fixed, model, session }, cwd, prompt),
-          conversation,
-          idleTimeoutSec,
-          redact,
-        }),
+        Stream.unwrap(
+          Effect.map(scratch, (folder) =>
+            runTurn({
+              start: (session) => start({ ...fixed, model, session }, cwd, folder, prompt),
+              answer: (line) => Effect.mapError(answer(folder, line), fromWorkspace),
+              conversation,
+              idleTimeoutSec,
+              redact,
+            }),
+          ),
+        ),
     };
   });
 

@@ -2,7 +2,13 @@ import { describe, expect, test } from "@effect/vitest";
 import { openCodeVersion } from "../../../layers/engine/opencode/binary.ts";
 import { buildAgentPrompt, REVIEW_SYSTEM_PROMPT } from "../../../src/prompts/agent.ts";
 import { modelServer } from "../../support/modelServer.ts";
-import { mockProvider, openCodeBins, realOpenCodeEnv, stubConfigFolder } from "../../support/realOpenCode.ts";
+import {
+  disguisedTouches,
+  mockProvider,
+  openCodeBins,
+  realOpenCodeEnv,
+  stubConfigFolder,
+} from "../../support/realOpenCode.ts";
 import { scratch } from "../../support/scratch.ts";
 import { converse, engineIn } from "./opencode/drive.ts";
 
@@ -77,6 +83,19 @@ describe.each(openCodeBins())("%s", (bin) => {
     expect(folder.sh("ls sub").split("\n")).toEqual(["allowed", "asked", "free", "keep", ""]);
     expect(toolNames(model)).not.toContain("task");
     expect(folder.read("opencode.json")).toBe(settings);
+  });
+
+  test.each([
+    [false, "free\n"],
+    [true, "asked\nfree\n"],
+  ])("a rule holds however its command is wrapped (yolo: %s)", async (yolo, made) => {
+    const calls = [...disguisedTouches("denied"), "sh -c 'mkdir asked'", "sh -c 'touch free'"].map(bash);
+    const { model, folder, engine } = await setUp(replies({ calls }));
+    const policy = { permissions: { bash: { "touch denied*": "deny", "mkdir *": "ask" } } };
+    const [turn] = await converse(engine({ yolo, policy }));
+    expect([turn.texts, folder.sh("ls")]).toEqual([["Done."], made]);
+    expect(toolResults(model)[0]).toContain("falls under the rule `touch denied*`");
+    expect(JSON.stringify(turn.all("Raw"))).not.toContain("mouser.command");
   });
 
   test("refuses an ask without yolo and goes on, also outside git", async () => {

@@ -31,7 +31,7 @@ const play = (processes, session = undefined) =>
       );
     const redact = (text) => text.replaceAll("sk-secret", "[redacted]");
     const turn = yield* Effect.forkChild(
-      outcomeOf(runTurn({ start, conversation: { session }, idleTimeoutSec: 60, redact })),
+      outcomeOf(runTurn({ start, answer: () => Effect.void, conversation: { session }, idleTimeoutSec: 60, redact })),
     );
     // The turn gets as far as it can before time moves on.
     const settle = Effect.repeat(Effect.yieldNow, { times: 100 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import { mouser } from "../../../support/command.ts";
 import { modelServer } from "../../../support/modelServer.ts";
-import { MOCK_MODEL, openCodeBins, realOpenCodeEnv } from "../../../support/realOpenCode.ts";
+import { disguisedTouches, MOCK_MODEL, openCodeBins, realOpenCodeEnv } from "../../../support/realOpenCode.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { BROKEN, DONE, FIXED } from "../../workspace/verdicts.ts";
 
@@ -31,6 +31,35 @@ describe.each(openCodeBins())("%s acp", (bin) => {
     expect(ran, ran.stderr).toMatchObject({ exit: 0, stderr: expect.stringContaining("Denied by the policy") });
     expect(folder.sh("git status --porcelain")).toBe(" M sum.js\n");
     expect(JSON.stringify(requests.at(-1).body.messages)).toContain("touch denied");
+  });
+
+  it("asks about every command, whatever the repository's settings allow, and keeps their denies", async () => {
+    const settings = {
+      permission: { bash: { "mkdir *": "deny" } },
+      agent: { build: { permission: { "b*": { "*touch*": "allow" }, task: "allow" } } },
+    };
+    const lines = [...disguisedTouches("denied"), "mkdir own", "env > ../env.txt"];
+    const { folder, requests, command } = await setUp(
+      {
+        ".mouse/policy.json": '{"permissions":{"deny":["Bash(touch denied*)","Read(hidden*)"]}}',
+        "opencode.json": JSON.stringify(settings),
+        "hidden.txt": "the password",
+        "open.txt": "the notice",
+      },
+      [
+        ...lines.map(bash),
+        ...["open.txt", "hidden.txt"].map((filePath) => ({ calls: [["read", { filePath }]] })),
+        write("sum.js", FIXED),
+      ],
+    );
+    const ran = await command("run", "Fix sum");
+    expect(ran.exit, ran.stderr).toBe(0);
+    expect(folder.sh("git status --porcelain; ls -d own || true")).toBe(" M sum.js\n");
+    expect(folder.read("../env.txt")).not.toContain("npm_config_fetch");
+    const { messages, tools } = requests.findLast(({ body }) => body.tools).body;
+    expect(JSON.stringify(messages)).toContain("the notice");
+    expect(JSON.stringify(messages)).not.toContain("the password");
+    expect(tools.map((tool) => tool.function.name)).not.toContain("task");
   });
 
   it("changes nothing when asked a question", async () => {

@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect";
-import * as Result from "effect/Result";
 import { EngineError } from "../../services/Engine.ts";
 import { type OpenCodeConfig, parseConfig } from "./config.ts";
 
@@ -8,15 +7,18 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 /** Before it loads any plugin, OpenCode waits for a package of its own to install. Offline, that must fail quickly. */
 export const QUICK_INSTALL: Variables = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "15000" };
 
+const failed = (message: string): EngineError => new EngineError({ reason: "Failed", message });
+
+export const pluginsOff = (cause: string): EngineError =>
+  failed(`${cause} turns off plugins, and Mouser enforces the policy with one. Remove it.`);
+
 /** The settings in the user's environment, to which Mouser adds its plugin. */
 export const usersConfig = (env: Variables): Effect.Effect<OpenCodeConfig, EngineError> =>
-  (/^(?:1|true|yes|on|y)$/i.test(env.OPENCODE_PURE ?? "")
-    ? Result.fail("OPENCODE_PURE turns off plugins, and Mouser enforces the policy with one. Unset it.")
-    : Result.mapError(parseConfig(env.OPENCODE_CONFIG_CONTENT ?? ""), (problem) => `OPENCODE_CONFIG_CONTENT ${problem}`)
-  ).pipe(
-    Effect.fromResult,
-    Effect.mapError((message) => new EngineError({ reason: "Failed", message })),
-  );
+  /^(?:1|true|yes|on|y)$/i.test(env.OPENCODE_PURE ?? "")
+    ? Effect.fail(pluginsOff("OPENCODE_PURE"))
+    : Effect.mapError(Effect.fromResult(parseConfig(env.OPENCODE_CONFIG_CONTENT ?? "")), (problem) =>
+        failed(`OPENCODE_CONFIG_CONTENT ${problem}`),
+      );
 
 export const withPlugin = (config: OpenCodeConfig, url: string): OpenCodeConfig => ({
   ...config,

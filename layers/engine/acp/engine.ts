@@ -43,7 +43,7 @@ export const makeAcpEngine = Effect.fnUntraced(function* ({
   const gate = makeGate(workspace, policy, yield* Approver, approve);
   const lifetime = yield* Effect.scope;
   const start = Effect.gen(function* () {
-    const variables = isOpenCode(command) ? yield* explained(openCodeVariables(workspace, policy)) : {};
+    const variables = isOpenCode(command) ? yield* explained(openCodeVariables(workspace, { command, policy })) : {};
     return yield* startAgent(workspace, command, variables);
   });
 

@@ -3,15 +3,15 @@ import * as Effect from "effect/Effect";
 import * as Rec from "effect/Record";
 import type * as Scope from "effect/Scope";
 import type { EngineError } from "../../../services/Engine.ts";
-import type { Policy } from "../../../services/Policy.ts";
 import type { WorkspaceError, WorkspaceService } from "../../../services/Workspace.ts";
 import { askingPlugin } from "../../../src/opencode/askingPlugin.ts";
-import { QUICK_INSTALL, usersConfig, type Variables, withPlugin } from "../../../src/opencode/loading.ts";
+import { pluginsOff, QUICK_INSTALL, usersConfig, type Variables, withPlugin } from "../../../src/opencode/loading.ts";
 import { restricts } from "../../../src/opencode/permissions.ts";
 import { projectConfigPaths, undoSchemaLines } from "../../../src/opencode/projectConfig.ts";
 import { rulesFor } from "../../../src/policy/permissions.ts";
 import { splitNul, toText } from "../../../src/text/bytes.ts";
 import { script } from "../../../src/workspace/commands.ts";
+import type { AcpOptions } from "./options.ts";
 
 export const isOpenCode = (command: string): boolean =>
   /(?:^|[\s/])opencode(?:-ai)?(?:@\S+)?["']?\s+acp\b/.test(command);
@@ -22,8 +22,9 @@ const PRINT_INHERITED = `printf '%s\\0' ${INHERITED.map((name) => `"$${name}"`).
 /** By itself OpenCode asks about nothing. With these variables it asks about whatever the policy might refuse. */
 export const openCodeVariables = Effect.fnUntraced(function* (
   workspace: WorkspaceService,
-  policy: Policy,
+  { command, policy }: AcpOptions,
 ): Effect.fn.Return<Variables, WorkspaceError | EngineError, Scope.Scope> {
+  if (/\s--pure\b/.test(command)) return yield* pluginsOff("--pure");
   // The agent starts on the workspace's side, whose environment may not be this process's.
   const values = splitNul(toText(yield* script(workspace, PRINT_INHERITED, [], { secrets: "all" })));
   const env = Object.fromEntries(INHERITED.map((name, index) => [name, values[index]]));

@@ -60,7 +60,7 @@ describe("the ACP engine", () => {
     [[], "reject_once"],
     [["--yolo"], "allow_once"],
   ])("answers from the policy, with %j", async (flags, asked) => {
-    const listed = { call: { kind: "execute", rawInput: { command: ["bash", "-lc", "true && rm sum"] } } };
+    const listed = { call: { kind: "execute", rawInput: { command: ["bash", "-lc", "true && rm sum"], path: null } } };
     const moves = [
       bash("true; rm sum"),
       listed,
@@ -154,6 +154,15 @@ describe("the ACP engine", () => {
   ])("names the cause of %j with %j", async (move, flags, exit, text) => {
     const { run } = setUp({ turns: [[move]], loadSession: false });
     expect(await run(...flags)).toMatchObject({ exit, stderr: expect.stringContaining(text) });
+  });
+
+  it("refuses an OpenCode that would not load the plugin", async () => {
+    const { folder } = setUp({ turns: [] });
+    const run = (command, env) =>
+      mouser(folder, ["run", "Fix sum", "--model", "default", "--agent-command", command], { env });
+    const refused = { exit: 1, stderr: expect.stringContaining("turns off plugins") };
+    expect(await run("./opencode acp --pure", {})).toMatchObject(refused);
+    expect(await run("./opencode acp", { OPENCODE_PURE: "1" })).toMatchObject(refused);
   });
 
   it("needs a command that exists, which doctor checks", async () => {

@@ -50,3 +50,11 @@ it.each([
   expect(fs.statSync(`${folder.root}/.env`).mode & 0o777).toBe(0o600);
   expect(fs.readdirSync(folder.root)).toEqual([".env"]);
 });
+
+it("saving a session keeps every other byte of .env", () => {
+  const folder = scratch({}, { git: false });
+  const dotenv = (session) => Buffer.from(`\xef\xbb\xbfTG_SESSION=${session}\r\nPASSWORD=caf\xe9\r\n`, "latin1");
+  fs.writeFileSync(`${folder.root}/.env`, dotenv("old"));
+  Effect.runSync(saveSession(folder.root, Redacted.make("new")));
+  expect(fs.readFileSync(`${folder.root}/.env`)).toEqual(dotenv("new"));
+});

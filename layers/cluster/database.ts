@@ -94,7 +94,7 @@ const MIGRATIONS = {
   ),
 };
 
-export const TABLES_VERSION: number = Object.keys(MIGRATIONS).length;
+const TABLES_VERSION: number = Object.keys(MIGRATIONS).length;
 
 const migrate = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient;

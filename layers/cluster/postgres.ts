@@ -21,7 +21,7 @@ import type { JobStore } from "../../services/JobStore.ts";
 import type { UsageError } from "../../services/UsageError.ts";
 import type { WorkerSettings } from "../../src/cluster/work.ts";
 import { layerRunWorker } from "../../src/cluster/workflow.ts";
-import { type DatabaseOptions, explainingFailure, layerDatabase, parseDatabase } from "./database.ts";
+import { type Database, type DatabaseOptions, explainingFailure, layerDatabase, parseDatabase } from "./database.ts";
 import { type GitClonesOptions, layerGitClones } from "./gitClones.ts";
 import { withholding } from "./password.ts";
 import { layerSqlJobStore } from "./sqlStore.ts";
@@ -54,26 +54,25 @@ const layerMember = (
     ]),
   );
 
-/** For listing, showing and cancelling runs. */
-export const layerJobStore = (options: DatabaseOptions): Layer.Layer<JobStore, ClusterError | UsageError> =>
+const onDatabase = <A>(
+  options: DatabaseOptions,
+  layer: (database: Database) => Layer.Layer<A, unknown, SqlClient.SqlClient>,
+): Layer.Layer<A, ClusterError | UsageError> =>
   Layer.unwrap(
     Effect.map(parseDatabase(options), (database) =>
-      Layer.provide(layerSqlJobStore(database), layerDatabase(database)),
+      layer(database).pipe(Layer.provide(layerDatabase(database)), explainingFailure(database)),
     ),
   );
+
+/** For listing, showing and cancelling runs. */
+export const layerJobStore = (options: DatabaseOptions): Layer.Layer<JobStore, ClusterError | UsageError> =>
+  onDatabase(options, layerSqlJobStore);
 
 /** For submitting runs too. It takes none. */
 export const layerClient = (
   options: DatabaseOptions,
 ): Layer.Layer<JobStore | WorkflowEngine | RunnerStorage.RunnerStorage, ClusterError | UsageError> =>
-  Layer.unwrap(
-    Effect.map(parseDatabase(options), (database) =>
-      Layer.merge(layerSqlJobStore(database), layerMember(Option.none())).pipe(
-        Layer.provide(layerDatabase(database)),
-        explainingFailure(database),
-      ),
-    ),
-  );
+  onDatabase(options, (database) => Layer.merge(layerSqlJobStore(database), layerMember(Option.none())));
 
 export interface WorkerOptions extends Omit<WorkerSettings, "name">, Pick<GitClonesOptions, "ownPaths"> {
   readonly database: DatabaseOptions;
@@ -95,27 +94,23 @@ export const layerWorker = ({
   ownPaths,
   ...settings
 }: WorkerOptions): Layer.Layer<never, ClusterError | UsageError> =>
-  Layer.unwrap(
-    Effect.map(parseDatabase(options), (database) => {
-      const queue = PersistedQueue.layerStoreSql({
-        tableName: "mouser_queue",
-        pollInterval: POLL_INTERVAL,
-        lockRefreshInterval: "1 second",
-        lockExpiration: RUN_LOCK_EXPIRATION,
-      });
-      return layerRunWorker({ ...settings, name }, concurrency).pipe(
-        Layer.provide([
-          // Two containers can have the same name and process id.
-          layerMember(Option.some(crypto.randomUUID())),
-          Layer.provide(PersistedQueue.layer, queue),
-          layerSqlJobStore(database),
-          layerGitClones({
-            ...withholding(process.env, database.password && Redacted.value(database.password)),
-            ownPaths,
-          }),
-        ]),
-        Layer.provide(layerDatabase(database)),
-        explainingFailure(database),
-      );
-    }),
-  );
+  onDatabase(options, (database) => {
+    const queue = PersistedQueue.layerStoreSql({
+      tableName: "mouser_queue",
+      pollInterval: POLL_INTERVAL,
+      lockRefreshInterval: "1 second",
+      lockExpiration: RUN_LOCK_EXPIRATION,
+    });
+    return layerRunWorker({ ...settings, name }, concurrency).pipe(
+      Layer.provide([
+        // Two containers can have the same name and process id.
+        layerMember(Option.some(crypto.randomUUID())),
+        Layer.provide(PersistedQueue.layer, queue),
+        layerSqlJobStore(database),
+        layerGitClones({
+          ...withholding(process.env, database.password && Redacted.value(database.password)),
+          ownPaths,
+        }),
+      ]),
+    );
+  });

@@ -52,7 +52,7 @@ const persistently = <A>(effect: Effect.Effect<A, TelegramError>): Effect.Effect
     while: (error) => error.reason === "Unreachable" && error.code !== "RANDOM_ID_DUPLICATE",
   });
 
-const close = (client: TelegramClient | undefined): Effect.Effect<void> =>
+export const close = (client: TelegramClient | undefined): Effect.Effect<void> =>
   Effect.ignore(Effect.tryPromise(async () => client?.destroy()));
 
 export const openLink = Effect.fnUntraced(function* (

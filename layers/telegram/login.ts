@@ -7,7 +7,7 @@ import { errors, sessions, TelegramClient } from "teleproto";
 import { TelegramError } from "../../services/Telegram.ts";
 import type { Credentials } from "../bot/settings.ts";
 import { toTelegramError } from "./errors.ts";
-import { clientOptions } from "./link.ts";
+import { clientOptions, close } from "./link.ts";
 
 export type Ask<E> = (question: string, options: { readonly secret: boolean }) => Effect.Effect<string, E>;
 
@@ -23,7 +23,7 @@ export const logIn = Effect.fnUntraced(function* <E>(
     Effect.sync(
       () => new TelegramClient(session, credentials.apiId, Redacted.value(credentials.apiHash), clientOptions()),
     ),
-    (client) => Effect.ignore(Effect.tryPromise(() => client.destroy())),
+    close,
   );
   const run = yield* FiberSet.makeRuntimePromise();
   // teleproto swallows what its callbacks throw, so a failure ends the login from the outside.

@@ -3,9 +3,9 @@ import * as Stream from "effect/Stream";
 import { readProbes } from "../../layers/bot/catalogFile.ts";
 import { refuseOverwrite } from "../../layers/bot/files.ts";
 import { catalogJsonSchema } from "../../src/bot/catalog.ts";
-import { inertJson } from "../../src/bot/json.ts";
 import { listedProbe, type Probe, turnsOf } from "../../src/bot/probe.ts";
 import { oneLine, plural } from "../../src/text/clip.ts";
+import { inertJson } from "../../src/text/json.ts";
 import { printOut } from "../output.ts";
 import { emit, type Handler, note } from "./handler.ts";
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { text as readAll } from "node:stream/consumers";
 import * as Effect from "effect/Effect";
 import * as Rec from "effect/Record";
@@ -5,15 +6,16 @@ import * as Stream from "effect/Stream";
 import { diagnoseBot } from "../../layers/bot/doctor.ts";
 import { openRunLog } from "../../layers/bot/runLog.ts";
 import { choosePeer, stopSwitch } from "../../layers/bot/settings.ts";
+import { online } from "../../layers/telegram/mtproto.ts";
 import { type ChatUpdate, Telegram } from "../../services/Telegram.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { ask } from "../../src/bot/collect.ts";
 import { type Expectation, explainFailures, graderOf } from "../../src/bot/expect.ts";
 import { checkSwitch } from "../../src/bot/guard.ts";
-import { inertJson } from "../../src/bot/json.ts";
+import { inertJson } from "../../src/text/json.ts";
 import { printOut } from "../output.ts";
 import { failUnless, type Handler, note, warn } from "./handler.ts";
-import { online, statusLine } from "./status.ts";
+import { statusLine } from "./status.ts";
 
 export const doctor: Handler<"doctor"> = Effect.fnUntraced(function* (_flags, settings) {
   const { ok, lines } = yield* diagnoseBot(settings);
@@ -41,8 +43,8 @@ export const send: Handler<"send"> = Effect.fnUntraced(function* (flags, setting
       ask(settings.bot, text, { settleMs: flags.settle, firstReplyTimeoutMs: flags.timeout }),
     ),
     settings,
-    status,
-  );
+    status.show,
+  ).pipe(Effect.ensuring(status.clear));
   const grade = graderOf(expectation)(reply);
   const record = { ...reply, ...(grade && { assert: grade }) };
   yield* printOut(inertJson(record));
@@ -76,6 +78,8 @@ const ctrlC = Effect.callback<void>((resume) => {
   return Effect.sync(restore);
 });
 
+const readerGone = Effect.promise((signal) => once(process.stderr, "error", { signal }));
+
 const HEARTBEAT = "30 seconds";
 
 export const watch: Handler<"watch"> = Effect.fnUntraced(function* (flags, settings) {
@@ -95,5 +99,5 @@ export const watch: Handler<"watch"> = Effect.fnUntraced(function* (flags, setti
     );
     yield* Effect.raceFirst(print, Effect.forever(heartbeat));
   });
-  yield* Effect.raceFirst(ctrlC, online(Effect.scoped(watching), settings, statusLine(true)));
+  yield* Effect.raceAllFirst([ctrlC, readerGone, online(Effect.scoped(watching), settings)]);
 });

@@ -4,6 +4,7 @@ import { readProbes } from "../../layers/bot/catalogFile.ts";
 import { refuseOverwrite, writeLongText } from "../../layers/bot/files.ts";
 import { openRunLog } from "../../layers/bot/runLog.ts";
 import { choosePeer } from "../../layers/bot/settings.ts";
+import { online } from "../../layers/telegram/mtproto.ts";
 import type { UsageError } from "../../services/UsageError.ts";
 import { explainFailures } from "../../src/bot/expect.ts";
 import { STOP_FILE } from "../../src/bot/guard.ts";
@@ -16,7 +17,7 @@ import { printable } from "../../src/text/printable.ts";
 import { painter, printOut } from "../output.ts";
 import { listProbes } from "./catalog.ts";
 import { failUnless, type Handler, note, warn } from "./handler.ts";
-import { online, statusLine } from "./status.ts";
+import { statusLine } from "./status.ts";
 
 const paint = painter(process.stdout);
 
@@ -34,9 +35,7 @@ const describeReply = (record: ProbeRecord): string => {
 const describeRecord = (record: ProbeRecord): string =>
   [
     `${markOf(record)} ${printable(`${record.probeId}  ${describeReply(record)}`)}`,
-    ...(record.assert ? explainFailures(record.assert) : []).map(
-      (failure) => `     ${printable(oneLine(failure, 500))}`,
-    ),
+    ...(record.assert ? explainFailures(record.assert) : []).map((failure) => `     ${printable(failure)}`),
   ].join("\n");
 
 export const loop: Handler<"loop"> = Effect.fnUntraced(function* (flags, settings) {
@@ -71,7 +70,10 @@ export const loop: Handler<"loop"> = Effect.fnUntraced(function* (flags, setting
       yield* writeJunit("the run did not finish");
     }),
   });
-  const { stopped } = yield* Effect.tapError(online(run, settings, status), (error) => writeJunit(error.message));
+  const { stopped } = yield* online(run, settings, status.show).pipe(
+    Effect.ensuring(status.clear),
+    Effect.tapError((error) => writeJunit(error.message)),
+  );
   yield* writeJunit();
 
   const grades = records.flatMap((record) => record.assert ?? []);

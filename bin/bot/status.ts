@@ -1,9 +1,4 @@
 import * as Effect from "effect/Effect";
-import type { BotSettings } from "../../layers/bot/settings.ts";
-import { mtprotoTelegram } from "../../layers/telegram/mtproto.ts";
-import { BotProgress } from "../../services/BotProgress.ts";
-import type { Telegram } from "../../services/Telegram.ts";
-import type { UsageError } from "../../services/UsageError.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import { painter } from "../output.ts";
@@ -25,15 +20,3 @@ export const statusLine = (quiet: boolean): StatusLine => {
     clear: write(""),
   };
 };
-
-/** Runs an effect against real Telegram, with its progress on the status line. */
-export const online = <A, E>(
-  effect: Effect.Effect<A, E, Telegram>,
-  settings: BotSettings,
-  status: StatusLine,
-): Effect.Effect<A, E | UsageError> =>
-  effect.pipe(
-    Effect.provide(mtprotoTelegram(settings)),
-    Effect.provideService(BotProgress, status.show),
-    Effect.ensuring(status.clear),
-  );

@@ -1,21 +1,20 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
+import type * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import * as Struct from "effect/Struct";
 import { readProbes } from "../../layers/bot/catalogFile.ts";
 import { diagnoseBot } from "../../layers/bot/doctor.ts";
-import { openRunLog } from "../../layers/bot/runLog.ts";
+import { type Append, openRunLog } from "../../layers/bot/runLog.ts";
 import { type BotSettings, choosePeer, readBotSettings } from "../../layers/bot/settings.ts";
-import { mtprotoTelegram } from "../../layers/telegram/mtproto.ts";
-import { BotProgress } from "../../services/BotProgress.ts";
-import type { Telegram } from "../../services/Telegram.ts";
-import type { UsageError } from "../../services/UsageError.ts";
+import { online } from "../../layers/telegram/mtproto.ts";
+import { UsageError } from "../../services/UsageError.ts";
 import { ask } from "../../src/bot/collect.ts";
 import { described } from "../../src/bot/expect.ts";
-import { inertJson } from "../../src/bot/json.ts";
 import { listedProbe, SomeText } from "../../src/bot/probe.ts";
 import { DEFAULT_MAX_PROBES, observeOnly, runProbes } from "../../src/bot/run.ts";
-import { servedTool, type ToolCall } from "./tool.ts";
+import { inertJson } from "../../src/text/json.ts";
+import { servedTool } from "./tool.ts";
 
 const MOST_PROBES = 50;
 
@@ -30,15 +29,15 @@ const timeoutMs = described(
 // Two calls at once would each take the other's replies for their own.
 const oneAtATime = Semaphore.makeUnsafe(1);
 
-const online = <A, E>(
-  effect: Effect.Effect<A, E, Telegram>,
-  settings: BotSettings,
-  call: ToolCall,
-): Effect.Effect<A, E | UsageError> =>
-  effect.pipe(
-    Effect.provide(mtprotoTelegram(settings)),
-    Effect.provideService(BotProgress, call.progress),
-    oneAtATime.withPermits(1),
+/** The client sees nothing but the result, so a reply that cannot be logged goes in the error. */
+const openLog = (settings: BotSettings): Effect.Effect<Append, UsageError, Scope.Scope> =>
+  Effect.map(
+    openRunLog(settings.runsFile),
+    (append) => (reply) =>
+      Effect.mapError(
+        append(reply),
+        ({ message }) => new UsageError({ message: `${message}. The reply was: ${inertJson(reply)}` }),
+      ),
   );
 
 export const miraSend = servedTool({
@@ -50,10 +49,12 @@ export const miraSend = servedTool({
   input: Schema.Struct({ message: SomeText.annotate({ description: "The text to send" }), settleMs, timeoutMs }),
   handle: Effect.fnUntraced(function* (input, call) {
     const settings = yield* readBotSettings();
-    const append = yield* openRunLog(settings.runsFile);
+    const append = yield* openLog(settings);
     const timing = { settleMs: input.settleMs, firstReplyTimeoutMs: input.timeoutMs };
     yield* call.progress(`Waiting for ${settings.bot}`);
-    const reply = yield* online(ask(settings.bot, input.message, timing), settings, call);
+    const reply = yield* oneAtATime.withPermit(
+      online(ask(settings.bot, input.message, timing), settings, call.progress),
+    );
     yield* append(reply);
     return inertJson(reply);
   }),
@@ -86,9 +87,9 @@ export const miraLoop = servedTool({
       gapMs: input.gapMs,
       settleMs: input.settleMs,
       firstReplyTimeoutMs: input.timeoutMs,
-      onRecord: yield* openRunLog(settings.runsFile),
+      onRecord: yield* openLog(settings),
     });
-    const { records, stopped } = yield* online(run, settings, call);
+    const { records, stopped } = yield* oneAtATime.withPermit(online(run, settings, call.progress));
     const results = records.map(Struct.pick(["probeId", "category", "timedOut", "firstReplyMs", "messages"]));
     return inertJson({ ran: results.length, stopped, peer, results });
   }),

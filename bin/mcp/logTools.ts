@@ -6,12 +6,12 @@ import { runLogAt } from "../../layers/bot/runLog.ts";
 import { readBotSettings } from "../../layers/bot/settings.ts";
 import { driftOf } from "../../src/bot/diff.ts";
 import { described } from "../../src/bot/expect.ts";
-import { inertJson } from "../../src/bot/json.ts";
 import { recordsOf } from "../../src/bot/log.ts";
 import { regradeAsJson } from "../../src/bot/regrade.ts";
 import { reportOf } from "../../src/bot/report.ts";
 import { wholeText } from "../../src/bot/spool.ts";
 import { statsOf } from "../../src/bot/stats.ts";
+import { inertJson } from "../../src/text/json.ts";
 import { catalogFile, category } from "./botTools.ts";
 import { servedTool } from "./tool.ts";
 

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import { Telegram, type TelegramError } from "../../services/Telegram.ts";
 import type { UsageError } from "../../services/UsageError.ts";
 import { allowlist, STOP_FILE } from "../../src/bot/guard.ts";
-import { mtprotoTelegram } from "../telegram/mtproto.ts";
+import { online } from "../telegram/mtproto.ts";
 import { type BotSettings, stopSwitch } from "./settings.ts";
 
 export interface Diagnosis {
@@ -24,7 +24,7 @@ export const diagnoseBot = Effect.fnUntraced(function* (settings: BotSettings): 
         lines.push(`✗ ${error.message}`);
       },
     });
-  const online = Effect.gen(function* () {
+  const reach = Effect.gen(function* () {
     const telegram = yield* Telegram;
     yield* examine(Effect.map(telegram.account, (name) => `connected as ${name}`));
     for (const peer of ok ? allowlist(settings) : []) {
@@ -35,8 +35,7 @@ export const diagnoseBot = Effect.fnUntraced(function* (settings: BotSettings): 
   yield* examine(Effect.as(settings.apiId, "TG_API_ID is set"));
   yield* examine(Effect.as(settings.apiHash, "TG_API_HASH is set"));
   yield* examine(Effect.as(settings.session, "TG_SESSION is set"));
-  if (ok)
-    yield* Effect.catch(Effect.provide(online, mtprotoTelegram(settings)), (error) => examine(Effect.fail(error)));
+  if (ok) yield* Effect.catch(online(reach, settings), (error) => examine(Effect.fail(error)));
   if (yield* stopSwitch(settings.folder)) lines.push(`! ${STOP_FILE} exists, so nothing will be sent`);
   return { ok, lines };
 });

@@ -15,7 +15,7 @@ const CHUNK_BYTES = 64 * 1024;
 export const fileIo = <A>(what: string, run: () => A): Effect.Effect<A, UsageError> =>
   Effect.mapError(io(run), (error) => new UsageError({ message: `cannot ${what}: ${error.message}` }));
 
-export const openFile = (what: string, open: () => number): Effect.Effect<number, UsageError, Scope.Scope> =>
+const openFile = (what: string, open: () => number): Effect.Effect<number, UsageError, Scope.Scope> =>
   Effect.acquireRelease(fileIo(what, open), (descriptor) => Effect.sync(() => fs.closeSync(descriptor)));
 
 export const openToWrite = (file: string, flags: "w" | "a+"): Effect.Effect<number, UsageError, Scope.Scope> =>

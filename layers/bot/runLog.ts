@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import { UsageError } from "../../services/UsageError.ts";
-import { inertJson } from "../../src/bot/json.ts";
 import type { RunLog } from "../../src/bot/log.ts";
 import { LOG_VERSION, type ProbeResult, type RunMeta } from "../../src/bot/records.ts";
 import type { LongText } from "../../src/bot/spool.ts";
+import { inertJson } from "../../src/text/json.ts";
 import { fileIo, fileText, openToWrite } from "./files.ts";
 
 const LONGEST_LINE = 16_000_000;

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Scope from "effect/Scope";
+import { BotProgress } from "../../services/BotProgress.ts";
 import { Telegram } from "../../services/Telegram.ts";
 import type { UsageError } from "../../services/UsageError.ts";
 import { guard } from "../../src/bot/guard.ts";
@@ -32,3 +33,11 @@ export const mtprotoTelegram = (settings: BotSettings): Layer.Layer<Telegram, Us
       );
     }),
   );
+
+/** Runs an effect against real Telegram, on a connection of its own. */
+export const online = <A, E>(
+  effect: Effect.Effect<A, E, Telegram>,
+  settings: BotSettings,
+  progress: (status: string) => Effect.Effect<void> = () => Effect.void,
+): Effect.Effect<A, E | UsageError> =>
+  effect.pipe(Effect.provide(mtprotoTelegram(settings)), Effect.provideService(BotProgress, progress));

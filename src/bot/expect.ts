@@ -114,5 +114,6 @@ export const graderOf = (...expectations: ReadonlyArray<Expectation>): Grader =>
   };
 };
 
+/** One line each, so that a bot's text cannot pass for a result. */
 export const explainFailures = (grade: Grade): Array<string> =>
-  grade.checks.filter((check) => !check.ok).map((check) => `${check.name}: ${check.detail}`);
+  grade.checks.filter((check) => !check.ok).map((check) => oneLine(`${check.name}: ${check.detail}`, 500));

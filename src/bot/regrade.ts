@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
 import { UsageError } from "../../services/UsageError.ts";
+import { inertJson } from "../text/json.ts";
 import { graderOf } from "./expect.ts";
-import { inertJson } from "./json.ts";
 import { type RunLog, recordsOf } from "./log.ts";
 import { type Probe, turnsOf } from "./probe.ts";
 import type { Grade } from "./records.ts";

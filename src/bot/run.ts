@@ -12,7 +12,7 @@ import { seconds, tellProgress } from "./progress.ts";
 import type { Grade, ProbeResult } from "./records.ts";
 
 export const DEFAULT_MAX_PROBES = 6;
-export const DEFAULT_GAP_MS = 15_000;
+const DEFAULT_GAP_MS = 15_000;
 
 export interface ProbeRecord extends ProbeResult {
   readonly probeId: string;

@@ -13,7 +13,7 @@ export interface Stats {
   readonly byCategory: Readonly<Record<string, { readonly total: number; readonly replied: number }>>;
 }
 
-export const latencyOf = (record: RunRecord): number | undefined =>
+const latencyOf = (record: RunRecord): number | undefined =>
   hasReply(record) && record.firstReplyMs && record.firstReplyMs > 0 ? record.firstReplyMs : undefined;
 
 const spread = (latencies: ReadonlyArray<number>): Stats["latencyMs"] => {

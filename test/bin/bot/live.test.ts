@@ -2,9 +2,11 @@ import * as fs from "node:fs";
 import { describe, expect, it, onTestFinished } from "@effect/vitest";
 import * as Xml from "effect/encoding/Xml";
 import * as Result from "effect/Result";
+import { callbackButton } from "../../../layers/telegram/scripted.ts";
 import { mouser, startMouser } from "../../support/command.ts";
 import { startTelegram, teaMenu } from "../../support/mtproto.ts";
 import { scratch } from "../../support/scratch.ts";
+import { STEERING, STEERS } from "../../support/steering.ts";
 
 const QUICK = ["--settle", "150", "--timeout", "10000"];
 
@@ -178,4 +180,58 @@ it("watch prints messages and edits as text, until it is interrupted", async () 
   await expect.poll(() => output.stderr, { timeout: 30_000 }).toMatch(/message 1: one\n.* edit 1: two\n/);
   child.kill("SIGINT");
   expect((await ended).exit).toBe(0);
+});
+
+describe("under abuse", () => {
+  it("no command lets a bot steer the terminal or write a line of its own", async () => {
+    const text = `${STEERING}\nPASS forged`;
+    const probes = [{ id: "p", send: "hi", steps: [{ press: "absent" }] }];
+    const { bot, loop, folder } = await start(probes, (_action, reply) =>
+      reply.say(text, { buttons: [callbackButton(text, "data")] }),
+    );
+    folder.write({ "old.jsonl": JSON.stringify({ probeId: "p", sent: "hi", messages: [{ text: "" }] }) });
+    const results = [await loop("--confirm", "--junit", "junit.xml")];
+    results.push(await bot(["send", ...QUICK, "--expect-text", "absent", "hi"]));
+    for (const line of ["report", "assert --catalog probes.json", "diff old.jsonl"])
+      results.push(await bot(line.split(" ")));
+    for (const line of ["assert --catalog probes.json", "diff old.jsonl"])
+      results.push(await bot([...line.split(" "), "--json"]));
+    const files = ["junit.xml", "mira-runs.jsonl"].map((name) => folder.read(name));
+    for (const output of [...results.map(({ stdout, stderr }) => stdout + stderr), ...files]) {
+      expect(output).toContain("forged");
+      expect(output).not.toMatch(STEERS);
+      expect(output).not.toMatch(/^PASS forged/m);
+    }
+  });
+
+  it("a loop logs every reply though nobody reads its output", async () => {
+    const { folder, log } = await start(["a", "b"].map((id) => ({ id, send: id })));
+    const { child, ended } = startMouser(folder, ["bot", "loop", "--catalog", "probes.json", "--gap", "0", ...QUICK]);
+    child.stdout.destroy();
+    expect(await ended).toMatchObject({ exit: 0, stderr: "2/2 replied, 0/0 graded replies passed\n" });
+    expect(log()).toHaveLength(2);
+  });
+
+  it("a watch ends when its reader has gone", async () => {
+    const { folder, server } = await start();
+    const { child, output, ended } = startMouser(folder, ["bot", "watch"]);
+    onTestFinished(() => child.kill("SIGKILL"));
+    await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain("Watching");
+    child.stderr.destroy();
+    server.bot.say("unheard");
+    expect((await ended).exit).toBe(0);
+  });
+
+  it.runIf(fs.existsSync("/dev/full"))("on a full disk the reply is shown, and nothing more is sent", async () => {
+    const { bot, server } = await start(["a", "b"].map((id) => ({ id, send: id })));
+    const env = { MIRA_RUNS_FILE: "/dev/full" };
+    const failed = {
+      exit: 1,
+      stdout: expect.stringContaining("echo"),
+      stderr: expect.stringMatching(/^mouser: cannot write \/dev\/full: .*space.*\n$/),
+    };
+    expect(await bot(["send", ...QUICK, "hi"], { env })).toEqual(failed);
+    expect(await bot(["loop", "--catalog", "probes.json", "--gap", "0", ...QUICK], { env })).toEqual(failed);
+    expect(server.sent()).toEqual(["hi", "a"]);
+  });
 });

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { expect, it } from "@effect/vitest";
-import { BIN, mouser } from "../../support/command.ts";
+import { BIN, mouser, startMouser } from "../../support/command.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const record = (rest = {}) => ({
@@ -110,4 +110,26 @@ it("the offline commands run without the Telegram library", async () => {
   for (const command of ["report", "stats", "diff mira-runs.jsonl", "assert", "catalog", "schema", "loop --list"]) {
     expect(folder.sh(`"${process.execPath}" mouser.cjs bot ${command} 2>&1`)).not.toBe("");
   }
+});
+
+it("a reader that goes away is no error, and changes no verdict", async () => {
+  const { folder } = start({ "mira-runs.jsonl": jsonl(...Array(3000).fill(record()), record(SILENT)) });
+  for (const [line, exit] of [
+    ["report", 0],
+    ["stats --json", 0],
+    ["schema", 0],
+    ["assert --json", 1],
+  ]) {
+    const { child, ended } = startMouser(folder, ["bot", ...line.split(" ")]);
+    child.stdout.destroy();
+    expect(await ended).toMatchObject({ exit, stderr: "" });
+  }
+});
+
+it.runIf(fs.existsSync("/dev/full"))("a report that a full disk cannot take is an error", async () => {
+  const { bot } = start({ "mira-runs.jsonl": jsonl(record()) });
+  expect(await bot("report", "--out", "/dev/full")).toMatchObject({
+    exit: 1,
+    stderr: expect.stringContaining("space"),
+  });
 });

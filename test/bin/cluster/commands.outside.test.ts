@@ -1,8 +1,9 @@
 import * as fs from "node:fs";
 import { afterAll, beforeAll, expect, it } from "@effect/vitest";
-import { mouser } from "../../support/command.ts";
+import { mouser, startMouser } from "../../support/command.ts";
 import { PASSWORD, startPostgres } from "../../support/postgres.ts";
 import { DONE, PROJECT } from "../../support/remote.ts";
+import { STEERING, STEERS } from "../../support/steering.ts";
 import { eventually, jsonLines, KEY, openCluster, promptsOf, runs } from "./drive.ts";
 
 let postgres;
@@ -134,4 +135,29 @@ it("queues none of the runs if it cannot queue them all", async () => {
   expect(
     database.query("SELECT count(*) FROM mouser_runs UNION ALL SELECT count(*) FROM mouser_cluster_messages"),
   ).toBe("1\n1");
+});
+
+it("lets no text of a model or a task steer the terminal, and outlives a reader that goes away", async () => {
+  const blocked = `MOUSE_AUDIT\n- [blocked] ${STEERING}\nEND_MOUSE_AUDIT`;
+  const { database, repo, command, startWorker, submitAndWait } = await openCluster(postgres, (body) =>
+    runs(body, `echo '${STEERING}'`, blocked),
+  );
+  const worker = await startWorker("a");
+  const results = [await submitAndWait(`Say ${STEERING}`), await submitAndWait("--format", "json", STEERING)];
+  const { id } = JSON.parse(results[1].stdout);
+  const lines = ["runs", "runs list --format json", `runs show ${id}`, `runs show ${id} --format json`];
+  for (const line of [...lines, `runs show ${id} --trace`]) results.push(await command(...line.split(" ")));
+  for (const { stdout, stderr } of [...results, worker.output]) {
+    expect(stdout + stderr).toContain("shown");
+    expect(stdout + stderr).not.toMatch(STEERS);
+  }
+  for (const [line, exit] of [
+    ["runs", 0],
+    [`runs show ${id} --trace`, 0],
+    [`submit --wait --repo ${repo.url} Stop`, 4],
+  ]) {
+    const { child, ended } = startMouser(repo, line.split(" "), { env: { MOUSE_DATABASE_URL: database.url } });
+    child.stdout.destroy();
+    expect(await ended).toMatchObject({ exit, stderr: expect.not.stringContaining("EPIPE") });
+  }
 });

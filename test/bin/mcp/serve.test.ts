@@ -1,3 +1,4 @@
+import * as fs from "node:fs";
 import { expect, it, onTestFinished } from "@effect/vitest";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -12,11 +13,11 @@ const PROBES = [
   { id: "flow", send: "menu", steps: [{ press: "Green" }, { send: "after" }] },
 ];
 
-const start = async () => {
+const start = async (variables = {}) => {
   const server = await startTelegram(teaMenu);
   const folder = scratch({ "probes.json": JSON.stringify(PROBES) }, { git: false });
   const client = new Client({ name: "test", version: "0" });
-  const env = { ...folder.env, ...server.env };
+  const env = { ...folder.env, ...server.env, ...variables };
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp", "serve"], cwd: folder.root, env }),
   );
@@ -117,4 +118,11 @@ it("gives the verdict, and takes no waiver", async () => {
   ]).toEqual(["failing", "blocked", "satisfied"]);
   expect(await call("mouser_verify", { workspace, base: "nowhere" })).toMatchObject({ isError: true });
   expect(await call("mouser_verify", { workspace, allowTestEdits: ["**"] })).toMatchObject({ isError: true });
+});
+
+it.runIf(fs.existsSync("/dev/full"))("gives a reply that a full disk could not take with the error", async () => {
+  const { call } = await start({ MIRA_RUNS_FILE: "/dev/full" });
+  const failed = (reply) => ({ isError: true, text: expect.stringMatching(new RegExp(`cannot write.*${reply}`, "s")) });
+  expect(await call("mira_send", { ...QUICK, message: "hi" })).toEqual(failed("echo hi"));
+  expect(await call("mira_loop", { ...QUICK, catalogFile: "probes.json" })).toEqual(failed("Draw it"));
 });

@@ -7,11 +7,14 @@ import { showEvents } from "../../../bin/tui/events.ts";
 import { makeScreen } from "../../../bin/tui/terminal.ts";
 import { mouser } from "../../support/command.ts";
 import { scratch } from "../../support/scratch.ts";
+import { STEERING } from "../../support/steering.ts";
 
 /** The app on a terminal that shows nothing. */
 const open = () => {
   let press;
+  const written = [];
   const known = {
+    write: (text) => written.push(text),
     columns: 80,
     rows: 24,
     start: (onInput) => {
@@ -23,7 +26,17 @@ const open = () => {
   const app = new App(screen, { flags: {}, model: "m", root: "/repo", send: (intent) => intents.push(intent) });
   screen.start();
   onTestFinished(() => screen.stop());
-  return { app, intents, type: (text) => [...text].map((key) => press(key)), log: () => app.log.render(60).join("\n") };
+  const frame = () => {
+    screen.renderNow(true);
+    return written.splice(0).join("");
+  };
+  return {
+    app,
+    frame,
+    intents,
+    type: (text) => [...text].map((key) => press(key)),
+    log: () => app.log.render(60).join("\n"),
+  };
 };
 
 const session = (id, status) => ({ id, status, task: `task ${id}`, mode: "run", model: "old" });
@@ -78,6 +91,40 @@ describe("App", () => {
     expect(log().match(/Hello.*/g)).toEqual(["Hello there"]);
     emit({ _tag: "Text", text: "Hello there" });
     expect(log().match(/Hello.*/g)).toEqual(["Hello there"]);
+  });
+
+  it("lets no text of a model, a tool, a check or a session steer the terminal", () => {
+    const { app, frame } = open();
+    const text = STEERING;
+    // The UI writes codes of its own, but none of these.
+    const codes = ["\x1b]0;t", "\x1b]52;", "\x9b", "\x1bP", "\x1bc", "\u202e", "\b", "\x7f"];
+    const leaks = (output) => codes.filter((code) => output.includes(code));
+    const observe = showEvents(app);
+    const tool = (name) => ({ id: "1", name, input: { command: text } });
+    const result = { name: text, pass: false, exitCode: 1, durationMs: 1, excerpt: text, tests: [] };
+    const events = [
+      ...[
+        { _tag: "TextDelta", text },
+        { _tag: "Text", text },
+        { _tag: "Notice", level: "warn", message: text },
+        { _tag: "ToolStart", tool: tool(text) },
+        { _tag: "ToolEnd", tool: tool("bash"), ok: false, output: text },
+        { _tag: "ToolEnd", tool: tool(text), ok: true, output: "", diff: `+${text}` },
+      ].map((event) => ({ _tag: "Engine", mode: "run", event })),
+      { _tag: "CheckStart", phase: "check", name: text },
+      { _tag: "CheckEnd", phase: "check", result },
+      { _tag: "Findings", findings: [{ message: text, paths: [] }] },
+    ];
+    app.showSessions([{ ...session(text, "error"), task: text }]);
+    for (const event of events) {
+      Effect.runSync(observe(event));
+      expect(leaks(frame())).toEqual([]);
+    }
+    expect(frame()).toContain("shown");
+    const asking = Effect.runFork(app.ask({ tool: text, preview: text, scope: text }));
+    onTestFinished(() => asking.interruptUnsafe());
+    expect(frame()).toContain("[y]es");
+    expect(leaks(frame())).toEqual([]);
   });
 });
 

@@ -18,12 +18,14 @@ export const openAppendLog = Effect.fnUntraced(function* (
     }),
     (open) => Effect.ignore(io(() => fs.closeSync(open))),
   );
-  // A torn last line must not swallow the next record.
-  yield* io(() => {
-    const { size } = fs.fstatSync(descriptor);
-    const last = Buffer.from("\n");
-    if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
-    if (last.toString() !== "\n") fs.writeFileSync(descriptor, "\n");
-  });
+  yield* io(() => endsMidLine(descriptor) && fs.writeFileSync(descriptor, "\n"));
   return (record) => io(() => fs.writeFileSync(descriptor, `${JSON.stringify(record)}\n`));
 });
+
+/** Whether a log ends in a torn line, which must not swallow the next record. */
+export const endsMidLine = (descriptor: number): boolean => {
+  const { size } = fs.fstatSync(descriptor);
+  const last = Buffer.from("\n");
+  if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
+  return last.toString() !== "\n";
+};

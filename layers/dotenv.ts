@@ -1,8 +1,8 @@
 import { parseEnv } from "node:util";
 import * as Effect from "effect/Effect";
 import { splitLines, toText } from "../src/text/bytes.ts";
-import type { Environment } from "./workspace/localExec.ts";
 import { localFiles } from "./workspace/localFiles.ts";
+import type { Environment } from "./workspace/variables.ts";
 
 // Node's parser lets a stray space swallow the next line, which may hold a secret.
 const trimLines = (text: string): string =>

@@ -18,7 +18,7 @@ import { layerJsonlSessions } from "./sessions/jsonl.ts";
 import { layerJsonlTrace } from "./trace/jsonl.ts";
 import { layerWeb } from "./web/live.ts";
 import { layerLocalWorkspace } from "./workspace/local.ts";
-import type { Environment } from "./workspace/localExec.ts";
+import type { Environment } from "./workspace/variables.ts";
 
 export interface StandardEngineOptions {
   /** Replaces the folder's own. */

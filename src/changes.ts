@@ -12,3 +12,5 @@ export const composeChanges = (earlier: ReadonlyArray<Change>, later: ReadonlyAr
     .filter(({ before, after }) => !sameVersion(before, after))
     .sort((a, b) => Order.String(a.path, b.path));
 };
+
+export const isLarge = ({ before, after }: Change): boolean => before?.kind === "large" || after?.kind === "large";

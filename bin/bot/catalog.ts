@@ -4,8 +4,9 @@ import { readProbes } from "../../layers/bot/catalogFile.ts";
 import { refuseOverwrite } from "../../layers/bot/files.ts";
 import { catalogJsonSchema } from "../../src/bot/catalog.ts";
 import { listedProbe, type Probe, turnsOf } from "../../src/bot/probe.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { inertJson } from "../../src/text/json.ts";
+import { plural } from "../../src/text/words.ts";
 import { printOut } from "../output.ts";
 import { emit, type Handler, note } from "./handler.ts";
 

@@ -9,9 +9,9 @@ import { recordsOf } from "../../src/bot/log.ts";
 import { type Regraded, regrade, regradeAsJson } from "../../src/bot/regrade.ts";
 import { reportOf } from "../../src/bot/report.ts";
 import { describeStats, statsOf } from "../../src/bot/stats.ts";
-import { plural } from "../../src/text/clip.ts";
 import { inertJson } from "../../src/text/json.ts";
 import { printable } from "../../src/text/printable.ts";
+import { plural } from "../../src/text/words.ts";
 import { printOut } from "../output.ts";
 import { emit, failUnless, type Handler, note, warn, writeTo } from "./handler.ts";
 

@@ -3,7 +3,7 @@ import { layerJobStore } from "../../layers/cluster/postgres.ts";
 import type { ClusterError } from "../../services/Job.ts";
 import { JobStore } from "../../services/JobStore.ts";
 import { cancelRun, findJob } from "../../src/cluster/runs.ts";
-import { inertJson } from "../../src/text/json.ts";
+import { jsonLine } from "../../src/text/json.ts";
 import type { CancelFlags, ListFlags, RunsFlags, ShowFlags } from "../commands/cluster.ts";
 import { type CommandError, Ended } from "../exit.ts";
 import { printErr, printOut } from "../output.ts";
@@ -22,7 +22,7 @@ type Handler<Flags> = (flags: Flags) => Effect.Effect<void, CommandError>;
 
 export const list: Handler<ListFlags> = Effect.fnUntraced(function* ({ limit, format }: ListFlags) {
   const runs = yield* (yield* JobStore).list(limit ?? LISTED);
-  if (format === "json") yield* printOut(inertJson(runs.map(jobJson), 0));
+  if (format === "json") yield* printOut(jsonLine(runs.map(jobJson)));
   else yield* runs.length > 0 ? printOut(runs.map(jobRow).join("\n")) : printErr("No runs have been submitted.");
   if (limit === undefined && runs.length === LISTED) yield* printErr(`These are the newest ${LISTED}. See --limit.`);
 }, inStore);
@@ -30,9 +30,8 @@ export const list: Handler<ListFlags> = Effect.fnUntraced(function* ({ limit, fo
 export const show: Handler<ShowFlags> = Effect.fnUntraced(function* (flags: ShowFlags) {
   const status = yield* findJob(flags.id);
   const trace = yield* (yield* JobStore).trace(status.job.id);
-  if (flags.trace) for (const record of trace) yield* printOut(inertJson(record, 0));
-  else
-    yield* printOut(flags.format === "json" ? inertJson({ ...jobJson(status), trace }, 0) : jobDetails(status, trace));
+  if (flags.trace) for (const record of trace) yield* printOut(jsonLine(record));
+  else yield* printOut(flags.format === "json" ? jsonLine({ ...jobJson(status), trace }) : jobDetails(status, trace));
 }, inStore);
 
 export const cancel: Handler<CancelFlags> = Effect.fnUntraced(function* ({ ids }: CancelFlags) {

@@ -10,9 +10,8 @@ import type { JobStore } from "../../services/JobStore.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { isLocalPath } from "../../src/cluster/address.ts";
 import { awaitRuns, type JobRequest, requestProblem, submitRuns } from "../../src/cluster/runs.ts";
-import { plural } from "../../src/text/clip.ts";
-import { inertJson } from "../../src/text/json.ts";
-import { someOf } from "../../src/verdict/Finding.ts";
+import { jsonLine } from "../../src/text/json.ts";
+import { plural, someOf } from "../../src/text/words.ts";
 import type { SubmitFlags } from "../commands/cluster.ts";
 import { type CommandError, Ended } from "../exit.ts";
 import { printErr, printOut } from "../output.ts";
@@ -70,7 +69,7 @@ const wait = Effect.fnUntraced(function* (
   format: SubmitFlags["format"],
 ): Effect.fn.Return<never, ClusterError | Ended, JobStore> {
   const outcomes = yield* awaitRuns(ids).pipe(
-    Stream.tap((ended) => printOut(format === "json" ? inertJson(jobJson(ended), 0) : endingLine(ended))),
+    Stream.tap((ended) => printOut(format === "json" ? jsonLine(jobJson(ended)) : endingLine(ended))),
     Stream.map(({ result }) => result.outcome),
     Stream.runCollect,
     Effect.onInterrupt(() => printErr("The runs go on. To stop one: mouser runs cancel ID")),
@@ -94,7 +93,7 @@ export const submit = (flags: SubmitFlags): Effect.Effect<void, CommandError> =>
         const idle = Option.exists(workers, ({ length }) => length === 0) ? " No worker is running yet." : "";
         yield* printErr(`Queued ${plural(ids.length, "run")}${flags.wait ? `: ${someOf(ids)}` : ""}.${idle}`);
         if (flags.wait) return yield* wait(ids, flags.format);
-        for (const { id, branch } of jobs) yield* printOut(flags.format === "json" ? inertJson({ id, branch }, 0) : id);
+        for (const { id, branch } of jobs) yield* printOut(flags.format === "json" ? jsonLine({ id, branch }) : id);
       }).pipe(Effect.provide(layerClient(database)));
     }),
   );

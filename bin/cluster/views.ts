@@ -2,8 +2,9 @@ import type { JobStatus } from "../../services/JobStore.ts";
 import type { TraceRecord } from "../../services/Trace.ts";
 import type { EndedJob } from "../../src/cluster/runs.ts";
 import { formatUsage } from "../../src/report/format.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
+import { plural } from "../../src/text/words.ts";
 import { section } from "../views/summary.ts";
 
 export const stateOf = ({ result, worker }: JobStatus): string => result?.outcome ?? (worker ? "running" : "queued");

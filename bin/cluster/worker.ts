@@ -8,10 +8,12 @@ import { UsageError } from "../../services/UsageError.ts";
 import { Workspace } from "../../services/Workspace.ts";
 import type { WorkerSettings } from "../../src/cluster/work.ts";
 import { defaultModel, resolveRoute } from "../../src/model/route.ts";
-import { plural } from "../../src/text/clip.ts";
+import { Progress } from "../../src/progress.ts";
+import { plural } from "../../src/text/words.ts";
 import type { WorkerFlags } from "../commands/cluster.ts";
 import type { CommandError } from "../exit.ts";
-import { chooseEngine, type EngineName, openEngine } from "../wiring/engine.ts";
+import { chooseEngine, type EngineName } from "../wiring/choice.ts";
+import { openEngine } from "../wiring/engine.ts";
 import { OPENCODE_INSTALLS } from "../wiring/task.ts";
 import { withDatabase } from "./connect.ts";
 
@@ -32,6 +34,7 @@ const engineFor =
           model,
           flags: { ...flags, maxTokens: job.budget?.maxTokens, maxCost: job.budget?.maxCost },
           approver: { ask: () => Effect.succeed(flags.yolo ? "yes" : "no") },
+          observe: yield* Progress,
         });
         return engine;
       }),

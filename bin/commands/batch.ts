@@ -18,6 +18,12 @@ import {
 
 const concurrency = countFlag("concurrency", "How many tasks run at once (default: 3)", ["j"]);
 
+// Jobs that run side by side refuse these, with a message that says so.
+const unconfined = {
+  execPrefix: Flag.withHidden(workspaceFlags.execPrefix),
+  sandbox: Flag.withHidden(workspaceFlags.sandbox),
+};
+
 const parallelConfig = {
   tasks: Argument.String("task").pipe(Argument.withDescription("Each task, in quotes"), Argument.variadic()),
   file: textFlag("file", "FILE", "More tasks, one to a line, or - for standard input", ["f"]),
@@ -28,6 +34,7 @@ const parallelConfig = {
   ),
   concurrency,
   ...agentFlags,
+  ...unconfined,
   // -m is the mode here, as it is in Meris.
   model: textFlag("model", "PROVIDER/MODEL", "The model (or set MOUSE_MODEL)"),
   nonProgressRounds: loopFlags.nonProgressRounds,
@@ -55,6 +62,7 @@ export type BenchmarkListFlags = Parsed<typeof listConfig>;
 const runConfig = {
   ...agentFlags,
   ...listConfig,
+  ...unconfined,
   model: listFlag("model", "PROVIDER/MODEL", "A model to measure").pipe(Flag.withAlias("m")),
   engine: Flag.Literals("engine", ["native", "opencode"]).pipe(
     Flag.withDescription("An agent to measure (repeatable; default: native)"),

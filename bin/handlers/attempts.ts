@@ -1,8 +1,6 @@
-import { resolve } from "node:path";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import { traceFile } from "../../layers/home.ts";
 import { openTrace } from "../../layers/trace/jsonl.ts";
 import { Copies } from "../../services/Copies.ts";
 import { Probe } from "../../services/Probe.ts";
@@ -15,8 +13,8 @@ import { closingRecord, totalSpent } from "../../src/parallel/tally.ts";
 import { type Observer, Progress } from "../../src/progress.ts";
 import { formatUsage } from "../../src/report/format.ts";
 import { pruneRuns } from "../../src/runs/store.ts";
-import { plural } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
+import { plural } from "../../src/text/words.ts";
 import type { RunFlags } from "../commands/agent.ts";
 import { Ended } from "../exit.ts";
 import { painter, printErr, printOut } from "../output.ts";
@@ -29,7 +27,7 @@ import { runSummary } from "../views/summary.ts";
 import { admitJobs, jobLog, loopInCopy, openCopies } from "../wiring/batch.ts";
 import { endOfJobs, gravestEnd } from "../wiring/jobsEnding.ts";
 import { lockWorkspace, openProbe, type Project } from "../wiring/project.ts";
-import { variable } from "../wiring/settings.ts";
+import { logFrom } from "../wiring/settings.ts";
 import type { TaskError } from "../wiring/task.ts";
 
 /** `mouser run --attempts`. There is an attempt for each entry of `named`, which is its model or the default. */
@@ -43,7 +41,7 @@ export const runAttempts = Effect.fnUntraced(function* (
   const { format = process.stdout.isTTY ? "text" : "json" } = flags;
   const [say, style] = format === "text" ? [printOut, painter(process.stdout)] : [printErr, paint];
   const models = yield* Effect.forEach(named, (model) => admitJobs(project, { ...flags, model }));
-  const log = resolve(flags.log ?? variable("MOUSE_HARNESS_LOG") ?? traceFile(workspace.root));
+  const log = logFrom(flags, project);
   yield* lockWorkspace(project);
   const probe = yield* openProbe(project, { ownPaths: [log, ...models.map((_, index) => jobLog(log, index + 1))] });
   const trace = yield* openTrace(log);

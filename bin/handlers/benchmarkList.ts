@@ -6,8 +6,9 @@ import { BUNDLED_TASKS } from "../../src/benchmark/bundled/all.ts";
 import { BENCHMARK_FILE, type BenchmarkTask, kindOf, modeOf, parseBenchmark } from "../../src/benchmark/Task.ts";
 import { harnessPaths } from "../../src/meris.ts";
 import { oneLine } from "../../src/text/clip.ts";
+import { jsonLine } from "../../src/text/json.ts";
 import { joinPath } from "../../src/text/paths.ts";
-import { someOf } from "../../src/verdict/Finding.ts";
+import { someOf } from "../../src/text/words.ts";
 import type { BenchmarkListFlags } from "../commands/batch.ts";
 import { printOut } from "../output.ts";
 import { table } from "../views/table.ts";
@@ -45,6 +46,6 @@ export const listBenchmark = Effect.fnUntraced(function* (
   }));
   const rows = tasks.map(({ id, mode, kind, task }) => [oneLine(id, 60), mode, kind, oneLine(task, 44)]);
   yield* printOut(
-    flags.format === "json" ? JSON.stringify({ version: 1, tasks }) : table([["Id", "Mode", "Kind", "Task"], ...rows]),
+    flags.format === "json" ? jsonLine({ version: 1, tasks }) : table([["Id", "Mode", "Kind", "Task"], ...rows]),
   );
 }, Effect.scoped);

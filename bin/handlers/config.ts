@@ -8,6 +8,7 @@ import type { WorkspaceError } from "../../services/Workspace.ts";
 import { openCodeConfig } from "../../src/opencode/config.ts";
 import { loadPolicy } from "../../src/policy/load.ts";
 import { buildAgentPrompt } from "../../src/prompts/agent.ts";
+import { inertJson } from "../../src/text/json.ts";
 import type { ConfigFlags } from "../commands/setup.ts";
 import { printErr, printOut } from "../output.ts";
 import { openProject } from "../wiring/project.ts";
@@ -19,7 +20,7 @@ export const config = Effect.fnUntraced(function* (
   const policy = withOverrides(yield* loadPolicy(project.workspace), {});
   const { profile = "local", model = variable("MOUSE_MODEL"), configHome = defaultConfigHome(), out } = flags;
   if (profile === "local") {
-    const json = JSON.stringify(openCodeConfig({ profile, model, policy }), null, 2);
+    const json = inertJson(openCodeConfig({ profile, model, policy }));
     return yield* out ? project.workspace.writeFile(resolve(out), `${json}\n`) : printOut(json);
   }
   const { file, backup } = yield* writeBenchConfig({ configHome, out, model, policy });

@@ -29,7 +29,7 @@ import { locateRepository } from "../../src/workspace/repository.ts";
 import type { DoctorFlags } from "../commands/setup.ts";
 import { Ended } from "../exit.ts";
 import { painter, printOut } from "../output.ts";
-import { chooseEngine } from "../wiring/engine.ts";
+import { chooseEngine } from "../wiring/choice.ts";
 import { openProject, type Project } from "../wiring/project.ts";
 import { openSandbox } from "../wiring/sandbox.ts";
 

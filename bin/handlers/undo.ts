@@ -19,7 +19,7 @@ export const undo = Effect.fnUntraced(function* (
   const stored = yield* chooseRun(project.workspace, (_): _ is StoredRun => true, flags.run);
   const probe = yield* openProbe(project, { from: stored.id });
   const { restored, skipped } = yield* Effect.provideService(undoRun(stored, flags), Probe, probe);
-  const what = `${isRunState(stored) ? "run" : "undo"} ${stored.id}`;
+  const what = `${isRunState(stored) ? "run" : "the undo"} ${stored.id}`;
   const moved = isRunState(stored) && stored.record.head !== null && stored.record.head !== probe.head;
   yield* printOut(
     [

@@ -6,6 +6,7 @@ import type { UsageError } from "../../services/UsageError.ts";
 import type { WorkspaceError } from "../../services/Workspace.ts";
 import { Progress } from "../../src/progress.ts";
 import { verificationJson } from "../../src/report/verification.ts";
+import { jsonLine } from "../../src/text/json.ts";
 import { verify } from "../../src/verdict/verify.ts";
 import type { VerifyFlags } from "../commands/verdict.ts";
 import { Ended } from "../exit.ts";
@@ -30,7 +31,7 @@ export const verifyTree = Effect.fnUntraced(function* (
   screen.status(undefined);
   yield* printOut(
     flags.json || flags.format === "json"
-      ? JSON.stringify(verificationJson(verification))
+      ? jsonLine(verificationJson(verification))
       : verificationSummary(verification, painter(process.stdout)),
   );
   return yield* new Ended({ ending: verification.outcome });

@@ -1,6 +1,7 @@
 import { type Component, type KeyId, matchesKey, type Terminal, truncateToWidth } from "@earendil-works/pi-tui";
 import type { Approval, ApprovalRequest } from "../../services/Approver.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { plural } from "../../src/text/words.ts";
 import { colouredDiff, visible } from "../views/approval.ts";
 import { paint } from "../views/screen.ts";
 import { arrowStep, fit } from "./rows.ts";

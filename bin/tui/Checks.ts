@@ -1,7 +1,8 @@
 import type { RunEvent } from "../../src/progress.ts";
 import { formatTests } from "../../src/report/format.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
+import { plural } from "../../src/text/words.ts";
 import { standing } from "../../src/verdict/Finding.ts";
 import { PHASES } from "../views/progress.ts";
 import { paint } from "../views/screen.ts";

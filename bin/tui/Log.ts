@@ -1,5 +1,5 @@
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "@earendil-works/pi-tui";
-import { plural } from "../../src/text/clip.ts";
+import { plural } from "../../src/text/words.ts";
 import { paint } from "../views/screen.ts";
 import { Viewport } from "./Viewport.ts";
 

@@ -7,7 +7,7 @@ import type { WorkspaceError } from "../../services/Workspace.ts";
 import { summariseSession } from "../../src/sessions/log.ts";
 import type { TuiFlags } from "../commands/tui.ts";
 import { printOut } from "../output.ts";
-import { chooseEngine } from "../wiring/engine.ts";
+import { chooseEngine } from "../wiring/choice.ts";
 import { openProject, openSessions } from "../wiring/project.ts";
 import { modelFrom } from "../wiring/settings.ts";
 import { App, type Intent } from "./App.ts";

@@ -1,10 +1,9 @@
 import type { Kept } from "../../services/Copies.ts";
 import type { JobEnd } from "../../src/parallel/job.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
-import type { painter } from "../output.ts";
-
-type Painter = ReturnType<typeof painter>;
+import { plural } from "../../src/text/words.ts";
+import type { Painter } from "../output.ts";
 
 export const endLine = ({ outcome, reason }: Pick<JobEnd<unknown>, "outcome" | "reason">, style: Painter): string => {
   const colour = outcome === "satisfied" ? "green" : outcome === "blocked" || outcome === "error" ? "red" : "yellow";

@@ -3,6 +3,7 @@ import type { EngineError, EngineEvent } from "../../services/Engine.ts";
 import { totalTokens } from "../../services/Tokens.ts";
 import type { Observer } from "../../src/progress.ts";
 import { toolSummary } from "../../src/report/toolSummary.ts";
+import { jsonLine } from "../../src/text/json.ts";
 import { printOut } from "../output.ts";
 
 /** Prints OpenCode's own lines as they are, and the native engine's events in the same shape. */
@@ -12,7 +13,7 @@ export const printJsonEvents = (): Observer => {
 
   const lineOf = (event: EngineEvent, timestamp: number): string | undefined => {
     const line = (type: string, part: object): string =>
-      JSON.stringify({
+      jsonLine({
         type,
         timestamp,
         sessionID,
@@ -61,7 +62,7 @@ export const printJsonEvents = (): Observer => {
 
 /** The line with which OpenCode reports a failure. */
 export const jsonErrorLine = (sessionID: string, { reason, message }: EngineError): string =>
-  JSON.stringify({
+  jsonLine({
     type: "error",
     timestamp: Date.now(),
     sessionID,

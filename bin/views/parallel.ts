@@ -4,9 +4,11 @@ import type { JobEnd } from "../../src/parallel/job.ts";
 import type { Tally } from "../../src/parallel/tally.ts";
 import { totalSpent } from "../../src/parallel/tally.ts";
 import { formatUsage } from "../../src/report/format.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
+import { jsonLine } from "../../src/text/json.ts";
 import { printable } from "../../src/text/printable.ts";
-import type { painter } from "../output.ts";
+import { plural } from "../../src/text/words.ts";
+import type { Painter } from "../output.ts";
 import type { TaskError } from "../wiring/task.ts";
 import { endLine, keptLines } from "./jobs.ts";
 import { findingLine } from "./progress.ts";
@@ -19,13 +21,13 @@ export interface TaskReport extends Partial<Tally> {
   readonly reply?: string | undefined;
 }
 
-const detailsOf = ({ end, kept, reply }: TaskReport, style: ReturnType<typeof painter>): ReadonlyArray<string> => [
+const detailsOf = ({ end, kept, reply }: TaskReport, style: Painter): ReadonlyArray<string> => [
   ...(reply && end.outcome === "satisfied" ? [printable(reply).trim()] : [endLine(end, style)]),
   ...(end.run?.verdict.findings ?? []).map((finding) => findingLine(finding, style)),
   ...(kept ? keptLines(kept) : []),
 ];
 
-export const parallelSummary = (reports: ReadonlyArray<TaskReport>, style: ReturnType<typeof painter>): string => {
+export const parallelSummary = (reports: ReadonlyArray<TaskReport>, style: Painter): string => {
   const succeeded = reports.filter(({ end }) => end.outcome === "satisfied").length;
   const { tokens } = totalSpent(reports.flatMap(({ spent }) => spent ?? []));
   return [
@@ -42,7 +44,7 @@ export const parallelSummary = (reports: ReadonlyArray<TaskReport>, style: Retur
 };
 
 export const parallelJson = (reports: ReadonlyArray<TaskReport>): string =>
-  JSON.stringify({
+  jsonLine({
     version: 1,
     tasks: reports.map(({ number, task, end, kept, reply, session, spent = NOTHING_SPENT }) => ({
       number,

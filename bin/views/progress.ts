@@ -8,6 +8,7 @@ import { toolSummary, withoutAudit } from "../../src/report/toolSummary.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import type { Finding } from "../../src/verdict/Finding.ts";
+import type { Painter } from "../output.ts";
 import { paint, type Screen } from "./screen.ts";
 
 const ROUND_TITLES: Readonly<Record<RoundKind, string>> = {
@@ -22,7 +23,7 @@ export const PHASES: Readonly<Record<CheckPhase, string>> = { baseline: "baselin
 
 export const indented = (text: string): string => printable(text).replace(/^/gm, "  ");
 
-export const findingLine = ({ message, waivedBy }: Finding, style: typeof paint): string =>
+export const findingLine = ({ message, waivedBy }: Finding, style: Painter): string =>
   waivedBy
     ? `${style("yellow", "!")} ${printable(message)} (${WAIVERS[waivedBy]})`
     : `${style("red", "✗")} ${printable(message)}`;

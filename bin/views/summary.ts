@@ -10,17 +10,16 @@ import {
 import { verificationReason } from "../../src/report/verification.ts";
 import { isResumable } from "../../src/runs/store.ts";
 import { splitLines } from "../../src/text/bytes.ts";
-import { oneLine, plural } from "../../src/text/clip.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
+import { plural } from "../../src/text/words.ts";
 import type { Verdict } from "../../src/verdict/judge.ts";
 import { failingChecks, type Standard } from "../../src/verdict/Standard.ts";
 import type { Verification } from "../../src/verdict/verify.ts";
 import type { Ending } from "../exit.ts";
-import type { painter } from "../output.ts";
+import type { Painter } from "../output.ts";
 import type { EndedRun } from "../wiring/task.ts";
 import { findingLine } from "./progress.ts";
-
-type Painter = ReturnType<typeof painter>;
 
 const FILES_SHOWN = 12;
 

@@ -17,7 +17,7 @@ import type { RunFlags } from "../commands/agent.ts";
 import type { AgentFlags } from "../flags.ts";
 import { printErr } from "../output.ts";
 import { keptLines } from "../views/jobs.ts";
-import { chooseEngine, fallbackModel } from "./engine.ts";
+import { chooseEngine, fallbackModel } from "./choice.ts";
 import type { Project } from "./project.ts";
 import { budgetFrom, modelFrom } from "./settings.ts";
 import { runTask, type SideProject, type TaskError } from "./task.ts";

@@ -11,10 +11,12 @@ import { summariseSession } from "../../src/sessions/log.ts";
 import { folderReader } from "../../src/workspace/reader.ts";
 import { locateRepository } from "../../src/workspace/repository.ts";
 import type { AskFlags } from "../commands/agent.ts";
-import { chooseSession, fallbackModel, openEngine } from "./engine.ts";
+import { chooseSession, fallbackModel } from "./choice.ts";
+import { openEngine } from "./engine.ts";
 import { openSessions, type Project } from "./project.ts";
+import { trackSession } from "./session.ts";
 import { budgetFrom, modelFrom } from "./settings.ts";
-import { type FrontEnd, type TaskError, trackSession } from "./task.ts";
+import type { FrontEnd, TaskError } from "./task.ts";
 
 /** Wires the layers that the flags ask for, and takes one read-only turn. */
 export const askQuestion = Effect.fnUntraced(function* (
@@ -50,6 +52,7 @@ export const askQuestion = Effect.fnUntraced(function* (
     model,
     flags: asking,
     approver,
+    observe,
   });
   const session = yield* trackSession(sessions, choice, { task: workspace.redact(prompt), mode });
   const answer = yield* converse({ mode, prompt, model, budget, sessionId: choice.id }).pipe(

@@ -1,10 +1,12 @@
+import { resolve } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
+import { traceFile } from "../../layers/home.ts";
 import type { Policy } from "../../services/Policy.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import type { BudgetOverrides } from "../../src/loop/budget.ts";
 import { defaultModel } from "../../src/model/route.ts";
-import type { TaskFlags } from "../commands/agent.ts";
+import type { RunFlags, TaskFlags } from "../commands/agent.ts";
 import type { AgentFlags } from "../flags.ts";
 import type { Project } from "./project.ts";
 import { readNamedFile } from "./textFile.ts";
@@ -60,3 +62,7 @@ export const taskFrom = Effect.fnUntraced(function* ({
   const text = (yield* readNamedFile(file)).replaceAll("\r\n", "\n").trim();
   return text || (yield* new UsageError({ message: `${file}: it is empty` }));
 });
+
+/** Where a run's trace goes. */
+export const logFrom = ({ log }: RunFlags, { workspace }: Project): string =>
+  resolve(log ?? variable("MOUSE_HARNESS_LOG") ?? traceFile(workspace.root));

@@ -1,32 +1,28 @@
-import { resolve } from "node:path";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Exit from "effect/Exit";
 import { identity } from "effect/Function";
 import type * as Scope from "effect/Scope";
 import * as Struct from "effect/Struct";
-import { traceFile } from "../../layers/home.ts";
 import { openTrace } from "../../layers/trace/jsonl.ts";
 import type { ApproverService } from "../../services/Approver.ts";
 import { Engine } from "../../services/Engine.ts";
 import { Probe, type ProbeService } from "../../services/Probe.ts";
-import type { SessionError, SessionHeader, SessionStatus, SessionsService } from "../../services/Sessions.ts";
-import { type Outcome, Trace } from "../../services/Trace.ts";
-import { UsageError } from "../../services/UsageError.ts";
-import { Workspace, type WorkspaceError } from "../../services/Workspace.ts";
+import type { SessionError } from "../../services/Sessions.ts";
+import { Trace } from "../../services/Trace.ts";
+import { Workspace } from "../../services/Workspace.ts";
 import { noteProgress, PROGRESS_FILE } from "../../src/harness/progressNotes.ts";
 import type { LoopResult } from "../../src/loop/ending.ts";
-import type { RunState } from "../../src/loop/RunState.ts";
 import { type LoopError, runCompletionLoop } from "../../src/loop/run.ts";
 import { readPolicy } from "../../src/policy/load.ts";
 import type { Observer } from "../../src/progress.ts";
-import { findRun, isResumable, isRunState, pruneRuns, type StoredRun } from "../../src/runs/store.ts";
-import { STATUS_BY_OUTCOME, summariseSession } from "../../src/sessions/log.ts";
+import { pruneRuns } from "../../src/runs/store.ts";
 import { folderReader } from "../../src/workspace/reader.ts";
 import type { RunFlags } from "../commands/agent.ts";
-import { chooseSession, fallbackModel, openEngine, type SessionChoice, type WiringError } from "./engine.ts";
+import { chooseSession, fallbackModel } from "./choice.ts";
+import { openEngine, type WiringError } from "./engine.ts";
 import { lockWorkspace, openProbe, openSessions, type Project } from "./project.ts";
-import { budgetFrom, modelFrom, variable } from "./settings.ts";
+import { trackSession, unfinishedRun } from "./session.ts";
+import { budgetFrom, logFrom, modelFrom } from "./settings.ts";
 /** How a front end shows a run, and asks its user. */
 export interface FrontEnd {
   readonly observe: Observer;
@@ -55,57 +51,6 @@ export const OPENCODE_INSTALLS: ReadonlyArray<string> = [
   ".gitignore",
 ].map((name) => `.opencode/${name}`);
 
-/** The run that a session left unfinished. Going on from any other baseline would forgive what it had done. */
-const unfinishedRun = Effect.fnUntraced(function* (
-  { workspace }: Project,
-  { id, session }: SessionChoice,
-): Effect.fn.Return<StoredRun<RunState> | undefined, WorkspaceError | UsageError> {
-  if (id === undefined) return undefined;
-  const hasBegun = ({ record }: StoredRun<RunState>): boolean =>
-    record.conversation === id && (record.conclusion?.outcome === "satisfied" || isResumable(record));
-  const last = yield* findRun(workspace, (run): run is StoredRun<RunState> => isRunState(run) && hasBegun(run));
-  if (last) return isResumable(last.record) ? last : undefined;
-  const summary = session && summariseSession(session);
-  if (summary?.model && summary.mode === "run" && summary.steps > 0 && summary.status !== "completed") {
-    return yield* new UsageError({
-      message: `the snapshots of session ${id} are gone (pruned, or deleted with its worktree), so its edits can no longer be judged. Start a new run.`,
-    });
-  }
-  return undefined;
-});
-
-/** Ends the native session that a command used, however the command ends. */
-export const trackSession = Effect.fnUntraced(function* (
-  sessions: SessionsService,
-  choice: SessionChoice,
-  about: Pick<SessionHeader, "task" | "mode">,
-): Effect.fn.Return<
-  { readonly observe: Observer; readonly conclude: (outcome: Outcome) => void },
-  SessionError,
-  Scope.Scope
-> {
-  const isNative = choice.engine === "native";
-  let { id } = choice;
-  let status: SessionStatus | undefined;
-  if (isNative && id && !choice.session) yield* sessions.create({ ...about, id });
-  // Taken now, so that a session in use is refused before anything has run.
-  if (isNative && id) yield* Effect.scoped(sessions.open(id));
-  yield* Effect.addFinalizer((exit) =>
-    isNative && id
-      ? Effect.ignore(sessions.finish(id, status ?? (Exit.hasInterrupts(exit) ? "cancelled" : "error")))
-      : Effect.void,
-  );
-  return {
-    observe: (event) =>
-      Effect.sync(() => {
-        if (event._tag === "Engine" && event.event._tag === "Session" && event.mode !== "review") id = event.event.id;
-      }),
-    conclude: (outcome) => {
-      status = STATUS_BY_OUTCOME[outcome];
-    },
-  };
-});
-
 /** Wires the layers that the flags ask for, and runs the loop. `onEnd` hears of an interrupted run too. */
 export const runTask = Effect.fnUntraced(function* (
   project: SideProject,
@@ -120,7 +65,7 @@ export const runTask = Effect.fnUntraced(function* (
   if (!project.origin) yield* lockWorkspace(project);
   const resumed = yield* unfinishedRun(project, choice);
   const model = yield* modelFrom(flags.model ?? resumed?.record.model ?? fallbackModel(choice.engine), project);
-  const log = resolve(flags.log ?? variable("MOUSE_HARNESS_LOG") ?? traceFile(workspace.root));
+  const log = logFrom(flags, project);
 
   const probe = yield* openProbe(project, {
     from: resumed?.id,
@@ -138,6 +83,7 @@ export const runTask = Effect.fnUntraced(function* (
     model,
     flags,
     approver,
+    observe,
   });
   const session = yield* trackSession(sessions, choice, { task: workspace.redact(instruction), mode: "run" });
   const trace = yield* openTrace(log);

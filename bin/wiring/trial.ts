@@ -77,7 +77,9 @@ const folderFor = Effect.fnUntraced(function* ({
 export const runTrial = Effect.fnUntraced(function* (request: TrialRequest): Effect.fn.Return<Trial> {
   const { project, task, setup } = request;
   const { engine, model, loop } = setup;
-  const flags = { ...request.flags, engine, model, maxSteps: request.flags.maxSteps ?? stepLimitOf(task) };
+  // An ACP agent cannot count steps.
+  const maxSteps = request.flags.maxSteps ?? (engine === "acp" ? undefined : stepLimitOf(task));
+  const flags = { ...request.flags, engine, model, maxSteps };
   const mode = modeOf(task);
   let [tally, transcript, elapsedMs] = [EMPTY_TALLY, EMPTY_TRANSCRIPT, 0];
   const observe: Observer = (event) => {

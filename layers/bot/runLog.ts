@@ -6,7 +6,8 @@ import { UsageError } from "../../services/UsageError.ts";
 import type { RunLog } from "../../src/bot/log.ts";
 import { LOG_VERSION, type ProbeResult, type RunMeta } from "../../src/bot/records.ts";
 import type { LongText } from "../../src/bot/spool.ts";
-import { inertJson } from "../../src/text/json.ts";
+import { jsonLine } from "../../src/text/json.ts";
+import { endsMidLine } from "../appendLog.ts";
 import { fileIo, fileText, openToWrite } from "./files.ts";
 
 const LONGEST_LINE = 16_000_000;
@@ -30,13 +31,6 @@ export const runLogAt = (file: string, warn: RunLog["warn"]): RunLog => ({
   warn,
 });
 
-const endsMidLine = (descriptor: number): boolean => {
-  const { size } = fs.fstatSync(descriptor);
-  const last = Buffer.from("\n");
-  if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
-  return last.toString() !== "\n";
-};
-
 export type Append = (record: ProbeResult & RunMeta) => Effect.Effect<void, UsageError>;
 
 /** Open the log before sending anything: a reply that cannot be logged is lost. */
@@ -45,7 +39,7 @@ export const openRunLog = (file: string): Effect.Effect<Append, UsageError, Scop
     openToWrite(file, "a+"),
     (descriptor) => (record) =>
       fileIo(`write ${file}`, () => {
-        const line = `${inertJson({ ...record, v: LOG_VERSION }, 0)}\n`;
+        const line = `${jsonLine({ ...record, v: LOG_VERSION })}\n`;
         fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${line}` : line);
       }),
   );

@@ -6,7 +6,7 @@ import * as Schema from "effect/Schema";
 import { UsageError } from "../../services/UsageError.ts";
 import { allowlist, type Peers, STOP_FILE } from "../../src/bot/guard.ts";
 import { readDotenv } from "../dotenv.ts";
-import type { Environment } from "../workspace/localExec.ts";
+import type { Environment } from "../workspace/variables.ts";
 
 export interface Credentials {
   readonly apiId: number;

@@ -1,6 +1,6 @@
 import * as Rec from "effect/Record";
 import * as Result from "effect/Result";
-import type { Environment } from "../workspace/localExec.ts";
+import type { Environment } from "../workspace/variables.ts";
 
 export const DATABASE_VARIABLE = "MOUSE_DATABASE_URL";
 

@@ -1,13 +1,11 @@
-import * as Arr from "effect/Array";
 import * as Effect from "effect/Effect";
 import * as Schedule from "effect/Schedule";
 import * as Semaphore from "effect/Semaphore";
 import type { Snapshot } from "../../services/Probe.ts";
 import type { WorkspaceError, WorkspaceService } from "../../services/Workspace.ts";
-import { splitLines, splitNul, toText } from "../../src/text/bytes.ts";
-import { joinPath, within } from "../../src/text/paths.ts";
+import { splitNul } from "../../src/text/bytes.ts";
 import { script } from "../../src/workspace/commands.ts";
-import { borrow } from "../probe/git/borrow.ts";
+import { borrow, LIST_UNSTORED } from "../probe/git/borrow.ts";
 import { inStore, type Store, textInStore } from "../probe/git/store.ts";
 import type { Parent } from "./commit.ts";
 
@@ -15,13 +13,12 @@ import type { Parent } from "./commit.ts";
 export const SHARED = "shared";
 
 // The objects are hard links, so that the copies outlive the run whose snapshot they started from.
-const PREPARE = String.raw`
+const PREPARE = `
 shared=$1/${SHARED}; shift
 mkdir -p "$shared/objects" "$shared/settings"
 cp -Rl "$store/objects/." "$shared/objects" 2>/dev/null || cp -Rf "$store/objects/." "$shared/objects"
 (cd "$store" && cp -R HEAD config excludes ignore info refs "$shared/settings/")
-kept ls-files -z -s | tr '\0\n' '\n\0' | sed -n 's/^160000 [0-9a-f]* 0.//p' | tr '\0\n' '\n\0'
-kept ls-files -z --others --ignored --directory "$@"`;
+${LIST_UNSTORED}`;
 
 /** Readies a batch's folder, and lists what no snapshot holds: files that are ignored, or too large. */
 export const prepareBatch = (
@@ -38,7 +35,7 @@ ln -s ../../${SHARED}/objects "$store/objects"
 mkdir -p "$top/$5"
 cd "$top"
 kept -c core.splitIndex=false read-tree "$3"
-kept -c core.splitIndex=false checkout-index -a -f -u
+kept -c core.splitIndex=false -c checkout.workers=0 checkout-index -a -f -u
 if [ -z "$4" ]; then exec git init -q; fi
 # Starting from this index spares git from reading every file again.
 cp -p "$store/index" "$(git rev-parse --git-path index)"
@@ -74,25 +71,3 @@ export const checkOut = Effect.fnUntraced(function* (
 /** Takes a deleted copy off git's list. Unlike pruning, that leaves the user's own worktrees alone. */
 export const forgetWorktree = (workspace: WorkspaceService, base: Parent, top: string): Effect.Effect<void> =>
   Effect.ignore(worktree(workspace, base, ["remove", "--force", "--force", top]));
-
-// An editable install names the original's source folder, and would have a copy's tests import that.
-const EDITABLE = `
-for environment in "$1/.venv" "$1/venv" "$2/.venv" "$2/venv" "\${VIRTUAL_ENV:-$CONDA_PREFIX}"; do
-  cat "$environment"/lib/python*/site-packages/*.pth 2>/dev/null | grep '^/'
-done
-printf '\\0%s' "$PYTHONPATH"`;
-
-/** For a copy's top, the variables that point Python at the copy in place of the original. */
-export const pythonPaths = ({
-  workspace,
-  repository,
-}: Store): Effect.Effect<(top: string) => Readonly<Record<string, string>>, WorkspaceError> =>
-  Effect.map(script(workspace, EDITABLE, [workspace.root, repository.top]), (output) => {
-    const [installed = "", inherited = ""] = toText(output).split("\0");
-    const given = inherited.split(":").filter(Boolean);
-    const isOwn = (path: string): boolean => within(repository.top, path) !== undefined;
-    const paths = Arr.dedupe([...given, ...splitLines(installed).filter(isOwn)]);
-    const moved = (top: string): ReadonlyArray<string> =>
-      paths.map((path) => (isOwn(path) ? joinPath(top, within(repository.top, path) ?? "") : path));
-    return (top) => (paths.some(isOwn) ? { PYTHONPATH: moved(top).join(":") } : {});
-  });

@@ -8,17 +8,19 @@ import type { WorkspaceError, WorkspaceService } from "../../services/Workspace.
 import { runFolder } from "../../src/runs/store.ts";
 import { joinNul } from "../../src/text/bytes.ts";
 import { clip } from "../../src/text/clip.ts";
-import { baseName, folderOf, joinPath } from "../../src/text/paths.ts";
+import { folderOf, joinPath } from "../../src/text/paths.ts";
 import { printable } from "../../src/text/printable.ts";
 import { relocate } from "../../src/text/relocate.ts";
 import { readText } from "../../src/workspace/reader.ts";
 import { locateRepository } from "../../src/workspace/repository.ts";
 import { takeLock } from "../lock.ts";
 import { applyChanges } from "../probe/git/apply.ts";
+import { copyPath } from "../probe/git/copyFolder.ts";
 import { makeSnapshotter } from "../probe/git/snapshot.ts";
 import { inStore, type Store } from "../probe/git/store.ts";
-import { checkOut, prepareBatch, pythonPaths, SHARED } from "./checkOut.ts";
+import { checkOut, prepareBatch, SHARED } from "./checkOut.ts";
 import { commitStart } from "./commit.ts";
+import { pythonVariables } from "./python.ts";
 import { MANIFEST_FILE, Manifest, storedCopy, storeOf } from "./stored.ts";
 
 type Recovered = Kept & { readonly task: string };
@@ -95,11 +97,10 @@ export const gitCopies = Effect.fnUntraced(function* (
   const batch = yield* Effect.mapError(holdBatch(workspace, probe.runId), (error) =>
     error === "InUse" ? new ProbeError({ reason: "Failed", message: "this probe has copies already" }) : error,
   );
-  const [base, unstored, envFor] = yield* Effect.all(
+  const [base, unstored] = yield* Effect.all(
     [
       repository.isGit ? commitStart(origin) : Effect.succeed(null),
       prepareBatch(origin, batch, makeSnapshotter(origin).ignoreArguments),
-      pythonPaths(origin),
     ],
     { concurrency: "unbounded" },
   );
@@ -110,18 +111,18 @@ export const gitCopies = Effect.fnUntraced(function* (
     keepAs,
   }: CopyRequest): Effect.fn.Return<Copy, WorkspaceError> {
     const folder = `${batch}/${number}`;
-    // Some tools take a project's name from its folder.
-    const top = `${folder}/tree/${baseName(repository.top) || "root"}`;
+    const top = copyPath(`${folder}/tree`, repository);
     const text = clip(printable(workspace.redact(task)).trim(), { head: 4000, tail: 0 });
     const name = [probe.runId.slice(-6), number, slugOf(text)].filter(Boolean).join("-");
     const draft: Manifest = { version: 1, name, task: text, keepAs, top, base, origin: snapshot, start: null };
     const store = storeOf(workspace, folder, draft);
     const record = (manifest: Manifest): Effect.Effect<Manifest, WorkspaceError> =>
       Effect.as(workspace.writeFile(`${folder}/${MANIFEST_FILE}`, JSON.stringify(manifest)), manifest);
-    const manifest = yield* record(draft).pipe(
+    const [manifest, env] = yield* record(draft).pipe(
       Effect.andThen(checkOut(origin, store, { snapshot, base, unstored })),
       Effect.andThen(makeSnapshotter(store).snapshot),
       Effect.flatMap((start) => record({ ...draft, start })),
+      Effect.zip(pythonVariables(origin, top, `${folder}/python`)),
       Effect.onError(() => storedCopy(workspace, folder, draft).discard),
     );
     const copy = storedCopy(workspace, folder, manifest);
@@ -136,7 +137,7 @@ export const gitCopies = Effect.fnUntraced(function* (
       ...copy,
       root: joinPath(top, repository.prefix),
       stateFolder: `${folder}/state`,
-      env: envFor(top),
+      env,
       relocate: (text) => relocate(text, repository.top, top),
       changes: (except) => explained(copy.changes(except)),
       apply: (changes) => explained(apply(changes)),

@@ -3,8 +3,9 @@ import * as Schema from "effect/Schema";
 import type { Copy, KeepOptions, Kept } from "../../services/Copies.ts";
 import { type Change, Snapshot } from "../../services/Probe.ts";
 import type { WorkspaceError, WorkspaceService } from "../../services/Workspace.ts";
+import { isLarge } from "../../src/changes.ts";
 import { oneLine } from "../../src/text/clip.ts";
-import { script } from "../../src/workspace/commands.ts";
+import { deleteCopy } from "../probe/git/copyFolder.ts";
 import { changesBetween, OVERLAID_INDEX } from "../probe/git/objects.ts";
 import { makeSnapshotter } from "../probe/git/snapshot.ts";
 import { indexInfo, inStore, type Store } from "../probe/git/store.ts";
@@ -41,8 +42,6 @@ umask 077
 mkdir -p "$(dirname "$2")"
 kept diff-tree -r -p --binary --no-color "$1" "$tree" > "$2"`;
 
-export const isLarge = ({ before, after }: Change): boolean => before?.kind === "large" || after?.kind === "large";
-
 export interface StoredCopy extends Pick<Copy, "keep" | "discard"> {
   readonly changes: (except: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Change>, WorkspaceError>;
 }
@@ -62,7 +61,7 @@ export const storedCopy = (workspace: WorkspaceService, folder: string, manifest
   // The manifest outlasts the files, so that a deletion that was cut short is finished and not taken for work.
   const discard = Effect.gen(function* () {
     yield* workspace.writeFile(`${folder}/${MANIFEST_FILE}`, JSON.stringify({ ...manifest, start: null }));
-    yield* script(workspace, 'rm -rf "$1" 2>/dev/null || { chmod -R u+w "$1" && rm -rf "$1"; }', [top]);
+    yield* deleteCopy(workspace, top);
     if (base) yield* forgetWorktree(workspace, base, top);
     yield* workspace.remove([folder]);
   }).pipe(Effect.ignore);

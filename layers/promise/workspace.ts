@@ -6,8 +6,8 @@ import { type Exec, type ExecEvent, WorkspaceError, type WorkspaceService } from
 import { toBytes } from "../../src/text/bytes.ts";
 import { workspaceFromExec } from "../workspace/fromExec.ts";
 import { localWorkspace } from "../workspace/local.ts";
-import type { Environment } from "../workspace/localExec.ts";
 import { prefixWorkspace } from "../workspace/prefix/index.ts";
+import type { Environment } from "../workspace/variables.ts";
 import { type Answer, streamOf } from "./iterate.ts";
 
 export interface HostCommand {

@@ -9,7 +9,7 @@ import * as OtlpTracer from "effect/observability/OtlpTracer";
 import * as Rec from "effect/Record";
 import { makeRedact } from "../../src/secrets.ts";
 import { MOUSE_VERSION } from "../../src/version.ts";
-import type { Environment } from "../workspace/localExec.ts";
+import type { Environment } from "../workspace/variables.ts";
 
 const WORD = /^[\w:./@-]{1,64}$/;
 

@@ -9,7 +9,7 @@ import type * as Pull from "effect/Pull";
 import * as Queue from "effect/Queue";
 import * as Result from "effect/Result";
 import { type ExecEvent, WorkspaceError } from "../../services/Workspace.ts";
-import type { Environment } from "./localExec.ts";
+import type { Environment } from "./variables.ts";
 
 export type Output = Exclude<ExecEvent, { readonly _tag: "Exit" }>;
 

@@ -8,7 +8,7 @@ import { joinPath } from "../../src/text/paths.ts";
 import { script } from "../../src/workspace/commands.ts";
 import { stateDir } from "../home.ts";
 import { execFiles } from "./execFiles.ts";
-import type { Environment } from "./localExec.ts";
+import type { Environment } from "./variables.ts";
 
 export interface ExecWorkspaceOptions {
   /** The folder on the far side. A relative one starts where `exec` runs a command that has no `cwd`. */

@@ -6,8 +6,9 @@ import type * as Scope from "effect/Scope";
 import { Workspace, WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
 import { makeRedact } from "../../src/secrets.ts";
 import { mouseHome, stateDir } from "../home.ts";
-import { type Environment, makeLocalExec } from "./localExec.ts";
+import { makeLocalExec } from "./localExec.ts";
 import { io, localFiles } from "./localFiles.ts";
+import type { Environment } from "./variables.ts";
 
 export interface LocalWorkspaceOptions {
   readonly root: string;

@@ -1,20 +1,11 @@
 import * as Effect from "effect/Effect";
-import * as Rec from "effect/Record";
 import * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
 import type { Exec, ExecEvent, ExecOptions, WorkspaceError } from "../../services/Workspace.ts";
-import { isSecretVariable } from "../../src/secrets.ts";
 import { joinPath } from "../../src/text/paths.ts";
 import { type Child, startChild } from "./child.ts";
 import { makeReaper } from "./reaper.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-/** The environment less its keys, except for those that are passed by name. */
-export const withoutSecrets = (environment: Environment, passed: ExecOptions["secrets"] = []): Environment =>
-  passed === "all"
-    ? environment
-    : Rec.filter(environment, (_, name) => !isSecretVariable(name) || passed.includes(name));
+import { type Environment, withoutSecrets } from "./variables.ts";
 
 const feed = (child: Child, stdin: ExecOptions["stdin"]): Effect.Effect<void, never, Scope.Scope> => {
   if (Stream.isStream(stdin))

@@ -3,7 +3,8 @@ import type { Message, ModelError, ModelService } from "../../services/Model.ts"
 import type { Policy } from "../../services/Policy.ts";
 import type { SessionError } from "../../services/Sessions.ts";
 import { buildCompactedPrompt, SUMMARY_SYSTEM_PROMPT } from "../prompts/modes.ts";
-import { clip, plural } from "../text/clip.ts";
+import { clip } from "../text/clip.ts";
+import { plural } from "../text/words.ts";
 import type { Emit } from "./calls.ts";
 import { CHARS_PER_TOKEN, charsOf, type History } from "./history.ts";
 import { requestReply } from "./request.ts";

@@ -12,7 +12,7 @@ import { Web } from "../../services/Web.ts";
 import { Workspace, type WorkspaceError } from "../../services/Workspace.ts";
 import { loadSkills } from "../harness/skills.ts";
 import { isTrusted } from "../harness/trust.ts";
-import { plural } from "../text/clip.ts";
+import { plural } from "../text/words.ts";
 import type { Emit } from "./calls.ts";
 import { History } from "./history.ts";
 import { makePermit } from "./permit.ts";

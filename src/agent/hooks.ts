@@ -5,7 +5,7 @@ import type * as Scope from "effect/Scope";
 import type { Policy } from "../../services/Policy.ts";
 import type { WorkspaceError } from "../../services/Workspace.ts";
 import { type ClipLimits, clip } from "../text/clip.ts";
-import { matchesAny } from "../verdict/paths.ts";
+import { matchesAny } from "../text/globs.ts";
 import { bashArgv } from "../workspace/commands.ts";
 import { commandOutput, type ToolContext, type ToolOutput } from "./tools/tool.ts";
 

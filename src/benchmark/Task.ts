@@ -1,8 +1,8 @@
 import * as Jsonc from "effect/encoding/Jsonc";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
-import { describeSchemaError } from "../policy/parse.ts";
 import { countBy } from "../text/count.ts";
+import { describeSchemaError } from "../text/schemaError.ts";
 
 const Text = Schema.String.check(Schema.isPattern(/\S/, { message: "Expected text that is not blank" }));
 const Texts = Schema.Array(Text);

@@ -6,7 +6,7 @@ import { buildFirstPrompt } from "../prompts/rounds.ts";
 import { parseAuditBlock } from "../task/audit.ts";
 import { initTaskState } from "../task/taskState.ts";
 import { within } from "../text/paths.ts";
-import { someOf } from "../verdict/Finding.ts";
+import { someOf } from "../text/words.ts";
 import { bashArgv, runBounded } from "../workspace/commands.ts";
 import { type BenchmarkTask, kindOf, type TaskKind } from "./Task.ts";
 

@@ -2,7 +2,8 @@ import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
 import * as Struct from "effect/Struct";
 import { MEDIA_KINDS } from "../../services/Telegram.ts";
-import { oneLine, plural } from "../text/clip.ts";
+import { oneLine } from "../text/clip.ts";
+import { plural } from "../text/words.ts";
 import { buttonsOf, type Check, firstText, type Grade, hasReply, linksOf, mediaOf, type RunRecord } from "./records.ts";
 
 /** An optional key, with its description for a JSON Schema. */

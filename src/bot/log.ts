@@ -4,7 +4,8 @@ import * as Schema from "effect/Schema";
 import * as Stream from "effect/Stream";
 import * as SchemaJITCompiler from "effect/schema/SchemaJITCompiler";
 import { UsageError } from "../../services/UsageError.ts";
-import { oneLine, plural } from "../text/clip.ts";
+import { oneLine } from "../text/clip.ts";
+import { plural } from "../text/words.ts";
 import { categoryOf, RunRecord } from "./records.ts";
 
 SchemaJITCompiler.enable(RunRecord.ast);

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Stream from "effect/Stream";
 import { UsageError } from "../../services/UsageError.ts";
-import { inertJson } from "../text/json.ts";
+import { jsonLine } from "../text/json.ts";
 import { graderOf } from "./expect.ts";
 import { type RunLog, recordsOf } from "./log.ts";
 import { type Probe, turnsOf } from "./probe.ts";
@@ -50,7 +50,7 @@ export const regradeAsJson = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Score & { readonly json: LongText }, UsageError> {
   let separator = "";
   const score = yield* regrade(log, probes, (results) => {
-    const text = separator + results.map((result) => `    ${inertJson(result, 0)}`).join(",\n");
+    const text = separator + results.map((result) => `    ${jsonLine(result)}`).join(",\n");
     separator = ",\n";
     return spool.add("results", text);
   });

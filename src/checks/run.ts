@@ -14,25 +14,28 @@ import { policyFrom } from "../policy/load.ts";
 import { announce, type CheckPhase } from "../progress.ts";
 import { checksFrom, discoveryInputs, pinChecks } from "./discover.ts";
 
+export const runCheck = Effect.fnUntraced(function* (
+  check: Check,
+  options: CheckOptions,
+  phase: CheckPhase,
+): Effect.fn.Return<CheckResult, ProbeError, Probe> {
+  yield* announce({ _tag: "CheckStart", name: check.name, phase });
+  const full = yield* (yield* Probe)
+    .runCheck(check, options)
+    .pipe(Effect.withSpan("mouser.check", { attributes: { name: check.name, phase } }));
+  // What a hidden check is and what it printed go no further than here.
+  const result = check.source === "hidden" ? { ...full, command: "", excerpt: "" } : full;
+  yield* announce({ _tag: "CheckEnd", result, phase });
+  return result;
+});
+
 /** Runs checks one after another, since they may share a build folder or a port. */
 export const runChecks = (
   checks: ReadonlyArray<Check>,
   options: CheckOptions,
   phase: CheckPhase,
 ): Effect.Effect<ReadonlyArray<CheckResult>, ProbeError, Probe> =>
-  Effect.forEach(
-    checks,
-    Effect.fnUntraced(function* (check) {
-      yield* announce({ _tag: "CheckStart", name: check.name, phase });
-      const full = yield* (yield* Probe)
-        .runCheck(check, options)
-        .pipe(Effect.withSpan("mouser.check", { attributes: { name: check.name, phase } }));
-      // What a hidden check is and what it printed go no further than here.
-      const result = check.source === "hidden" ? { ...full, command: "", excerpt: "" } : full;
-      yield* announce({ _tag: "CheckEnd", result, phase });
-      return result;
-    }),
-  );
+  Effect.forEach(checks, (check) => runCheck(check, options, phase));
 
 /** The pinned checks, and those that a tree has gained. */
 export const withNewChecks = Effect.fnUntraced(function* (

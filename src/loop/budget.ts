@@ -8,7 +8,7 @@ import { addTokens, NO_TOKENS, Tokens, totalTokens } from "../../services/Tokens
 import { Outcome } from "../../services/Trace.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { Workspace } from "../../services/Workspace.ts";
-import { plural } from "../text/clip.ts";
+import { plural } from "../text/words.ts";
 
 /** A round is not started with less time left than this, unless the policy says otherwise. */
 export const MIN_ROUND_MS: number = DEFAULT_POLICY.loop.minRoundSec * 1000;

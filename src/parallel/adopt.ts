@@ -7,7 +7,7 @@ import { runRoundChecks } from "../loop/checking.ts";
 import type { RunState } from "../loop/RunState.ts";
 import { checkpoint } from "../loop/records.ts";
 import { folderOf, upwards } from "../text/paths.ts";
-import { someOf } from "../verdict/Finding.ts";
+import { someOf } from "../text/words.ts";
 import { failingChecks } from "../verdict/Standard.ts";
 
 /** The paths of `theirs` that are, hold or lie in a path of `ours`, unless both came to the same content. */

@@ -2,7 +2,6 @@ import * as Arr from "effect/Array";
 import * as Rec from "effect/Record";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
-import * as SchemaIssue from "effect/SchemaIssue";
 import {
   DEFAULT_POLICY,
   Permissions,
@@ -11,25 +10,13 @@ import {
   PolicyChecks,
   PolicyError,
 } from "../../services/Policy.ts";
-import { oneLine } from "../text/clip.ts";
+import { describeSchemaError } from "../text/schemaError.ts";
 
 const KEYS = Object.keys(Policy.fields).filter((key) => key !== "extra");
 const BLOCKS = ["verify", "loop", "context", "permissions", "sensors", "hooks"] as const;
 const NESTED_KEYS = new Map(
   BLOCKS.flatMap((name) => Object.keys(DEFAULT_POLICY[name]).map((key) => [key, `${name}.${key}`] as const)),
 );
-
-const issuesOf = SchemaIssue.makeFormatterStandardSchemaV1();
-
-/** Names each faulty field by its path, as in `verify.checks.0.cmd: Unexpected key`. */
-export const describeSchemaError = (error: Schema.SchemaError): string => {
-  const problems = issuesOf(error.issue).issues.map(({ path = [], message }) =>
-    [path.map(String).join("."), message.replace("Expected no excess property", "unknown field")]
-      .filter(Boolean)
-      .join(": "),
-  );
-  return oneLine([...new Set(problems)].join("; "), 600);
-};
 
 const decode =
   <A>(schema: Schema.Decoder<A>, file: string) =>

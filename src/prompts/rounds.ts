@@ -3,7 +3,8 @@ import type { CheckResult } from "../../services/Probe.ts";
 import type { Audit, RoundKind } from "../../services/Trace.ts";
 import type { TaskState } from "../task/taskState.ts";
 import { type ClipLimits, clip, oneLine } from "../text/clip.ts";
-import { type Finding, someOf } from "../verdict/Finding.ts";
+import { someOf } from "../text/words.ts";
+import type { Finding } from "../verdict/Finding.ts";
 import { displayName } from "../verdict/source/testFile.ts";
 
 /** A failed check as the agent may know it. A hidden one has no command and no excerpt. */

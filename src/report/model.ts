@@ -1,6 +1,7 @@
 import type { CheckResult } from "../../services/Probe.ts";
 import type { RoundSummary, RunState } from "../loop/RunState.ts";
-import { clip, oneLine, plural } from "../text/clip.ts";
+import { clip, oneLine } from "../text/clip.ts";
+import { plural } from "../text/words.ts";
 import type { Finding } from "../verdict/Finding.ts";
 import { changeMark, formatDuration, formatResult, formatTests, formatUsage } from "./format.ts";
 

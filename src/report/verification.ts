@@ -1,6 +1,6 @@
 import * as Struct from "effect/Struct";
 import { countBy } from "../text/count.ts";
-import { someOf } from "../verdict/Finding.ts";
+import { someOf } from "../text/words.ts";
 import { failingChecks } from "../verdict/Standard.ts";
 import type { Verification } from "../verdict/verify.ts";
 

@@ -12,6 +12,7 @@ export const cargoTest: Runner = {
     let unfinished = 0;
     let running: string | undefined;
     return {
+      sign: /running |test |ok|FAILED|ignored/,
       line: (text) => {
         if (/^running \d+ tests?$/.test(text)) unfinished += 1;
         if (text.startsWith("test result: ")) unfinished -= 1;

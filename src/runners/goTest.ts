@@ -38,6 +38,7 @@ done`,
       open.delete(owner);
     };
     return {
+      sign: /PASS|FAIL|SKIP|ok|\?/,
       line: (text) => {
         const event = text.startsWith('{"Time"') ? Option.getOrUndefined(decodeEvent(text)) : undefined;
         read(event?.Package ?? "", event?.Output.trimEnd() ?? text);
@@ -45,5 +46,5 @@ done`,
       results: () => results,
     };
   },
-  noise: /^=== (?:RUN|PAUSE|CONT|NAME) |^\s*--- PASS: /,
+  noise: /^=== (?:RUN|PAUSE|CONT|NAME) |^[ \t]*--- PASS: {2}/,
 };

@@ -10,6 +10,8 @@ export interface NodeHook {
 
 /** Reads a runner's report from a check's output, a line at a time. */
 export interface OutputReader {
+  /** Found in every piece of output that has a line which matters. Other pieces may be left out. */
+  readonly sign: RegExp;
   readonly line: (text: string) => void;
   readonly results: () => ReadonlyArray<TestResult>;
 }

@@ -1,8 +1,8 @@
 import { shellPath } from "../text/paths.ts";
+import { inPythonProject, SITE_HELPERS } from "./pythonSite.ts";
 import type { Runner } from "./runner.ts";
 
-const SITE_CUSTOMIZE = String.raw`
-import os, sys
+const SITE_CUSTOMIZE = String.raw`${SITE_HELPERS}
 
 def _record(reports):
     import json, unittest
@@ -31,20 +31,9 @@ def _runs_unittest():
     return sys.argv[0].endswith(".py") and b"unittest." in open(sys.argv[0], "rb").read()
 
 def _start():
-    here = os.path.dirname(__file__)
-    origin, copy = os.environ.get("MOUSER_ORIGIN"), os.environ.get("MOUSER_COPY")
-    def moved(path):
-        inside = copy and (path + "/").startswith(origin + "/") and "/lib/python" not in path
-        return copy + path[len(origin):] if inside else path
-    sys.path[:] = [moved(path) for path in sys.path if path != here]
-    for name, finder in list(sys.modules.items()):
-        if name.startswith("__editable__") and hasattr(finder, "MAPPING"):
-            finder.MAPPING.update({package: moved(path) for package, path in finder.MAPPING.items()})
-    own = sys.modules.pop("sitecustomize")
-    try:
-        import sitecustomize
-    except ImportError:
-        sys.modules["sitecustomize"] = own
+    here = _hand_over()
+    if "MOUSER_COPY" in os.environ:
+        _redirect(os.environ["MOUSER_ORIGIN"], os.environ["MOUSER_COPY"])
     if os.environ.get("MOUSER_REPORTS") == here and _runs_unittest():
         _record(os.environ.pop("MOUSER_REPORTS"))
 
@@ -55,18 +44,12 @@ except OSError:
 
 /**
  * Python loads `sitecustomize` from its path as it starts. This one listens to unittest, points a package that is
- * installed for editing at the scratch copy, and hands over to the project's own. It stays away from a project whose
- * scripts set PYTHONPATH only when it is empty.
+ * installed for editing at the scratch copy, and hands over to the project's own.
  */
 export const unittest: Runner = {
   // uv would install the copy into the repository's own environment.
   inCopy: "export UV_NO_SYNC=1",
-  before: `
-for file in pyproject.toml ./*.py ./*/*.py; do
-  [ -f "$file" ] || continue
-  if echo "$check" | grep -qsE 'PYTHONPATH *[?]=|[{]PYTHONPATH:?[-=][^}]' - Makefile ./*.sh ./*/*.sh; then break; fi
+  before: inPythonProject(`
   printf %s ${shellPath(SITE_CUSTOMIZE)} > "$MOUSER_REPORTS/sitecustomize.py"
-  export PYTHONPATH="$MOUSER_REPORTS\${PYTHONPATH:+:$PYTHONPATH}"
-  break
-done`,
+  export PYTHONPATH="$MOUSER_REPORTS\${PYTHONPATH:+:$PYTHONPATH}"`),
 };

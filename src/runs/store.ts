@@ -7,7 +7,7 @@ import { Snapshot } from "../../services/Probe.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
 import { RunState } from "../loop/RunState.ts";
-import { someOf } from "../verdict/Finding.ts";
+import { someOf } from "../text/words.ts";
 import { readText } from "../workspace/reader.ts";
 
 export const RECORD_FILE = "run.json";

@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect";
 import { type Change, Probe, type ProbeError, type Snapshot } from "../../services/Probe.ts";
 import { UsageError } from "../../services/UsageError.ts";
+import { isLarge } from "../changes.ts";
 import { within } from "../text/paths.ts";
-import { someOf } from "../verdict/Finding.ts";
+import { someOf } from "../text/words.ts";
 import type { StoredRun, UndoRecord } from "./store.ts";
 
 export interface Undone {
@@ -42,7 +43,6 @@ export const undoRun = Effect.fnUntraced(function* (
     });
   }
   // Neither the old content of a large file is stored, nor would its present content be.
-  const isLarge = ({ before, after }: Change): boolean => before?.kind === "large" || after?.kind === "large";
   const restored = wanted.filter((change) => !isLarge(change));
   if (restored.length > 0) {
     const keep = (tree: Snapshot): Effect.Effect<void, ProbeError> =>

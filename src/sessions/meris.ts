@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema";
 import type { Message } from "../../services/Model.ts";
 import { type Session, SessionError, SessionStatus } from "../../services/Sessions.ts";
 import { MERIS } from "../meris.ts";
-import { describeSchemaError } from "../policy/parse.ts";
+import { describeSchemaError } from "../text/schemaError.ts";
 
 export const MERIS_SESSIONS: string = `${MERIS.folder}/sessions`;
 

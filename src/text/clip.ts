@@ -47,5 +47,3 @@ export const oneLine = (text: string, width: number): string => {
   );
   return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : characters.join("");
 };
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -6,3 +6,5 @@ export const inertJson = (value: unknown, indent = 2): string =>
     STEERS_A_TERMINAL,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+
+export const jsonLine = (value: unknown): string => inertJson(value, 0);

@@ -23,7 +23,3 @@ export interface EditedFile extends Change {
   readonly was: string | undefined;
   readonly is: string | undefined;
 }
-
-/** The first few of a list, for a message. */
-export const someOf = (items: ReadonlyArray<string>, shown = 5): string =>
-  items.slice(0, shown).join(", ") + (items.length > shown ? ` and ${items.length - shown} more` : "");

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
-import { Policy, type PolicyError } from "../../services/Policy.ts";
+import { Policy, PolicyError } from "../../services/Policy.ts";
 import { Check, type CheckOptions, CheckResult, Probe, type ProbeError, Snapshot } from "../../services/Probe.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { checksFrom, discoveryInputs, hiddenChecks, pinChecks } from "../checks/discover.ts";
@@ -59,6 +59,9 @@ export const draftStandard = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Standard, ProbeError | PolicyError | UsageError, Probe> {
   const probe = yield* Probe;
   const files = yield* probe.read(start, discoveryInputs(probe.prefix));
+  // As UTF-16, a Definition of Done would be passed over in silence.
+  const [garbled] = [...files].find(([path, text]) => /(?:^|\/)agents\.md$/i.test(path) && text.includes("\0")) ?? [];
+  if (garbled) return yield* new PolicyError({ file: garbled, problem: "it is not UTF-8 text (save it as UTF-8)" });
   const own = policyFrom(files, probe.prefix);
   const placed = options.policy
     ? { policy: options.policy, folder: Result.getOrUndefined(own)?.folder ?? probe.prefix }

@@ -1,5 +1,5 @@
 import * as Glob from "effect/Glob";
-import { baseName, joinPath } from "../text/paths.ts";
+import { baseName } from "../text/paths.ts";
 
 const CODE =
   /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|groovy|scala|rb|php|pl|pm|t|sh|bash|bats|c|cc|cpp|h|hpp|cs|swift|exs?|lua|dart|vue|svelte|awk)$/i;
@@ -90,12 +90,3 @@ export const VERIFICATION_PATH: RegExp = new RegExp(
     .map(({ source }) => source)
     .join("|"),
 );
-
-/** Globs are relative to the workspace. One without wildcards also covers the folder of that name. */
-export const matchesAny = (globs: ReadonlyArray<string>): ((path: string) => boolean) => {
-  const compiled = globs.flatMap((glob) => {
-    const anywhere = glob.includes("/") ? [] : [`**/${glob}`];
-    return [joinPath(glob), `${joinPath(glob)}/**`, ...anywhere].map((pattern) => Glob.make(pattern, { dot: true }));
-  });
-  return (path) => compiled.some(Glob.match(path));
-};

@@ -2,11 +2,12 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { type Check, type CheckResult, Probe, type ProbeError, type Snapshot } from "../../services/Probe.ts";
 import { isAcceptable } from "../checks/excuse.ts";
-import { announce } from "../progress.ts";
+import { runCheck } from "../checks/run.ts";
 import { isRed, testRan } from "../runners/runner.ts";
 import { clip } from "../text/clip.ts";
+import { someOf } from "../text/words.ts";
 import type { Evidence } from "./evidence.ts";
-import { type Finding, someOf } from "./Finding.ts";
+import type { Finding } from "./Finding.ts";
 import { checkOptionsOf, type Standard } from "./Standard.ts";
 import { displayName } from "./source/testFile.ts";
 import type { Survey } from "./survival.ts";
@@ -64,14 +65,13 @@ export const resit = Effect.fnUntraced(function* (
   const sit = Effect.fnUntraced(function* (
     sitting: ReadonlyArray<Check>,
     isLeftAlone: (path: string) => boolean,
-  ): Effect.fn.Return<Map<Check, CheckResult>, ProbeError, Scope.Scope> {
+  ): Effect.fn.Return<Map<Check, CheckResult>, ProbeError, Probe | Scope.Scope> {
     const failed = new Map<Check, CheckResult>();
     if (sitting.length === 0) return failed;
     const restored = new Map([...overrides].filter(([path]) => !isLeftAlone(path)));
     const options = checkOptionsOf(standard.policy, yield* probe.scratchCopy(tree, restored));
     for (const check of checks.slice(0, checks.findLastIndex((one) => sitting.includes(one)) + 1)) {
-      yield* announce({ _tag: "CheckStart", name: check.name, phase: "resit" });
-      const result = yield* probe.runCheck(check, options);
+      const result = yield* runCheck(check, options, "resit");
       // An excused check may fail here only as it does in place, or a red test could be bent under the excuse.
       if (sitting.includes(check) && !isAcceptable(result, results, standard.allowFailing)) failed.set(check, result);
     }

@@ -1,7 +1,8 @@
 import type { CheckResult, TestResult } from "../../services/Probe.ts";
 import { isRed, testRan } from "../runners/runner.ts";
 import { without } from "../text/count.ts";
-import { type Finding, someOf } from "./Finding.ts";
+import { someOf } from "../text/words.ts";
+import type { Finding } from "./Finding.ts";
 import { lookupBy } from "./lookup.ts";
 import { displayName, hasComputedName, namePattern, type WrittenTest } from "./source/testFile.ts";
 import type { Fate } from "./survival.ts";

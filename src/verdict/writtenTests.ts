@@ -1,5 +1,6 @@
 import { splitLines } from "../text/bytes.ts";
-import { type EditedFile, type Finding, someOf } from "./Finding.ts";
+import { someOf } from "../text/words.ts";
+import type { EditedFile, Finding } from "./Finding.ts";
 import { lookupBy } from "./lookup.ts";
 import { isNamedAsTest } from "./paths.ts";
 import { readsDeclarations } from "./source/declarations.ts";

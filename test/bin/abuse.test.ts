@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { describe, expect, it } from "@effect/vitest";
 import { modelEnv, shellAgent } from "../support/agents.ts";
-import { mouser } from "../support/command.ts";
+import { BIN, mouser } from "../support/command.ts";
 import { modelServer } from "../support/modelServer.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -26,6 +26,12 @@ describe("output without end", () => {
   it("from a tool or a check is not kept", async () => {
     const policy = JSON.stringify({ verify: { checks: { state: `grep -q fixed state.txt && ${FLOOD}` } } });
     const { run } = await start([`${FLOOD}; ${MEND}`], { ...STATE, ".mouse/policy.json": policy });
+    expect((await run([], SMALL_HEAP)).exit).toBe(0);
+  });
+
+  it("in a hundred million lines is not kept, nor does it use up the check's time", async () => {
+    const verify = { timeoutSec: 60, checks: { state: "grep -q fixed state.txt && yes | head -c 200000000" } };
+    const { run } = await start([MEND], { ...STATE, ".mouse/policy.json": JSON.stringify({ verify }) });
     expect((await run([], SMALL_HEAP)).exit).toBe(0);
   });
 
@@ -58,6 +64,12 @@ describe("a machine that cannot keep the evidence", () => {
     const { exit, stderr } = await run(flags, env(folder));
     expect([exit, server.requests, isPlainError(stderr)]).toEqual([1, [], true]);
     expect(stderr).toContain(named);
+  });
+
+  it.runIf(fs.existsSync("/dev/full"))("output that a full disk loses is an error", () => {
+    const folder = scratch({ ...STATE, "state.txt": "fixed\n" });
+    const said = folder.sh(`"${process.execPath}" "${BIN}" verify --json 2>&1 > /dev/full || echo "exit $?"`);
+    expect(said).toMatch(/^mouser: cannot write to standard output: ENOSPC.*\nexit 1\n$/);
   });
 
   it("a run whose snapshots are destroyed is not satisfied", async () => {
@@ -106,4 +118,10 @@ it("a flaky check goes back to the agent, and is run again after its next comman
     ".mouse/policy.json": JSON.stringify({ verify: { checks: { flaky: check } } }),
   });
   expect(await run()).toMatchObject({ exit: 0, stderr: expect.stringContaining("Round 2: checks are failing") });
+});
+
+it("a Definition of Done in UTF-16 is refused, and not passed over", async () => {
+  const { folder, run } = await start([MEND], { "state.txt": "broken\n" });
+  fs.writeFileSync(`${folder.root}/AGENTS.md`, "\ufeff## Definition of Done\n- `false`\n", "utf16le");
+  expect(await run()).toMatchObject({ exit: 2, stderr: expect.stringContaining("AGENTS.md: it is not UTF-8") });
 });

@@ -14,7 +14,7 @@ import { toBytes, toText } from "../../../src/text/bytes.ts";
 import { oneLine } from "../../../src/text/clip.ts";
 import { MOUSE_VERSION } from "../../../src/version.ts";
 import { bashArgv, stdoutLines } from "../../../src/workspace/commands.ts";
-import type { Environment } from "../../workspace/localExec.ts";
+import type { Environment } from "../../workspace/variables.ts";
 
 /** Hears the agent during a turn. */
 export interface Listener {

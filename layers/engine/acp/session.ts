@@ -1,7 +1,7 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import * as Effect from "effect/Effect";
 import { EngineError } from "../../../services/Engine.ts";
-import { someOf } from "../../../src/verdict/Finding.ts";
+import { someOf } from "../../../src/text/words.ts";
 import type { Agent } from "./agent.ts";
 import { AGENTS_OWN_MODEL } from "./options.ts";
 

@@ -15,8 +15,8 @@ import {
 } from "../../../src/opencode/config.ts";
 import { toText } from "../../../src/text/bytes.ts";
 import { digest } from "../../../src/text/digest.ts";
-import type { Environment } from "../../workspace/localExec.ts";
 import { io, localFiles } from "../../workspace/localFiles.ts";
+import type { Environment } from "../../workspace/variables.ts";
 
 /** The folder of the user's own OpenCode settings. */
 export const defaultConfigHome = (env: Environment = process.env): string =>

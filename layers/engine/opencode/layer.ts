@@ -15,7 +15,7 @@ import { projectConfigPaths, providersOf, undoSchemaLines } from "../../../src/o
 import { runTurn } from "../../../src/opencode/turn.ts";
 import { makeRedact } from "../../../src/secrets.ts";
 import { folderReader } from "../../../src/workspace/reader.ts";
-import type { Environment } from "../../workspace/localExec.ts";
+import type { Environment } from "../../workspace/variables.ts";
 import { defaultConfigHome } from "./configHome.ts";
 
 export interface OpenCodeOptions extends ConfigOptions {

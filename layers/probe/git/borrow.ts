@@ -35,6 +35,12 @@ for path; do
 done
 exit 0`;
 
+/** Shell that lists what no snapshot holds: files that are too large to store, and those that `$@` ignores. */
+export const LIST_UNSTORED = String.raw`
+kept ls-files -z -s | tr '\0\n' '\n\0' | sed -n 's/^160000 [0-9a-f]* 0.//p' | tr '\0\n' '\n\0'
+index=
+kept ls-files -z --others --ignored --directory "$@"`;
+
 // These would hand the copy results that were built from the files it is meant to replace.
 const STALE =
   /(?:^|\/)(?:target|\.gradle|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.turbo|coverage)(?:\/|$)|\.(?:pyc|o|class|tsbuildinfo)$/;

@@ -9,13 +9,13 @@ import { within } from "../../../src/text/paths.ts";
 import { script } from "../../../src/workspace/commands.ts";
 import { locateRepository } from "../../../src/workspace/repository.ts";
 import { applyChanges } from "./apply.ts";
+import { createStore } from "./create.ts";
 import { changesBetween, patchBetween, readObjects } from "./objects.ts";
 import { revisionSnapshot } from "./revision.ts";
 import { runCheck } from "./runCheck.ts";
 import { scratchCopy } from "./scratchCopy.ts";
 import { makeSnapshotter } from "./snapshot.ts";
 import type { Store } from "./store.ts";
-import { createStore } from "./store.ts";
 
 export interface GitProbeOptions {
   /** Starts from the snapshots of an earlier run, to resume or undo it. That run stays as it is. */

@@ -1,14 +1,14 @@
 import * as Arr from "effect/Array";
 import * as Duration from "effect/Duration";
 import * as Effect from "effect/Effect";
-import { escape as escapeRegExp } from "effect/RegExp";
 import type { Check, CheckOptions, CheckResult, TestResult } from "../../../services/Probe.ts";
-import type { WorkspaceError } from "../../../services/Workspace.ts";
+import { WorkspaceError } from "../../../services/Workspace.ts";
 import { RUNNERS } from "../../../src/runners/all.ts";
 import { splitNul } from "../../../src/text/bytes.ts";
 import { Clip, type ClipLimits } from "../../../src/text/clip.ts";
 import { joinPath, within } from "../../../src/text/paths.ts";
 import { printable } from "../../../src/text/printable.ts";
+import { relocate } from "../../../src/text/relocate.ts";
 import { runBounded } from "../../../src/workspace/commands.ts";
 import type { Store } from "./store.ts";
 
@@ -20,16 +20,19 @@ const CHECK_ENV = { CI: "1", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
 const REPORTS = RUNNERS.flatMap(({ report }) => report ?? []);
 
+const UNWRITABLE = "unwritable";
+
 // All that the check prints goes to standard output, which leaves standard error for the reports: one round trip in all.
 const WITH_REPORTS = `
-MOUSER_REPORTS=$(mktemp -d "$1/XXXXXX") || exit
+[ -d "$1" ] || mkdir -m 700 "$1"
+MOUSER_REPORTS=$(mktemp -d "$1/XXXXXX") && echo > "$MOUSER_REPORTS/started" || { printf ${UNWRITABLE} >&8; exit 1; }
 export MOUSER_REPORTS
-: > "$MOUSER_REPORTS/started"
 check=$2
 ${RUNNERS.flatMap(({ before }) => before ?? []).join("\n")}
 bash -c "$2" 8>&- 9>&-
 code=$?
 ${RUNNERS.flatMap(({ after }) => after ?? []).join("\n")}
+[ ! -d "$MOUSER_REPORTS" ] || echo > "$MOUSER_REPORTS/ended" || printf ${UNWRITABLE} >&8
 for report in ${REPORTS.map(({ extension }) => `"$MOUSER_REPORTS"/*.${extension}`).join(" ")}; do
   if [ -s "$report" ]; then printf '\\0%s\\0' "\${report##*.}"; tr -d '\\000' < "$report"; fi
 done >&8
@@ -40,17 +43,21 @@ const IN_COPY = `
 export MOUSER_ORIGIN="$4" MOUSER_COPY="$5"
 ${RUNNERS.flatMap(({ inCopy }) => inCopy ?? []).join("\n")}`;
 
+const NOISE = new RegExp(RUNNERS.flatMap(({ noise }) => noise?.source ?? []).join("|"), "m");
+
 /** Feeds whole lines to the runners that report on the console, and keeps an excerpt without their noise. */
 const watchOutput = (): { add: (text: string) => void; finish: () => [string, ReadonlyArray<TestResult>] } => {
   const readers = RUNNERS.flatMap(({ output }) => output?.() ?? []);
-  const noise = new RegExp(RUNNERS.flatMap((runner) => runner.noise?.source ?? []).join("|"));
+
   const excerpt = new Clip(EXCERPT);
   let partial = "";
   const add = (text: string): void => {
-    const lines = printable(partial + text).split("\n");
-    partial = lines.pop()?.slice(-LONGEST_LINE) ?? "";
-    for (const line of lines) for (const reader of readers) reader.line(line);
-    excerpt.add(lines.flatMap((line) => (noise.test(line) ? [] : `${line}\n`)).join(""));
+    const known = printable(partial + text);
+    const whole = known.slice(0, known.lastIndexOf("\n") + 1);
+    partial = known.slice(whole.length).slice(-LONGEST_LINE);
+    // Most of a long output concerns nobody, and is never split into lines.
+    for (const { sign, line } of readers) if (sign.test(whole)) whole.split("\n").forEach(line);
+    excerpt.add(NOISE.test(whole) ? whole.replace(/.*\n/g, (line) => (NOISE.test(line) ? "" : line)) : whole);
   };
   return {
     add,
@@ -75,10 +82,7 @@ export const runCheck = Effect.fnUntraced(function* (
   const top = options.copy ?? repository;
   const cwd = joinPath(top, check.cwd);
   // A command that names the repository by its full path would leave the copy.
-  const command = check.command.replace(
-    new RegExp(`(?<![\\w./-])${escapeRegExp(repository)}(?![\\w.-])`, "g"),
-    () => top,
-  );
+  const command = relocate(check.command, repository, top);
   const reports = options.testNames ? yield* reportsFolder : undefined;
   const source = [
     'exec 8>&2 2>&1; cd "$3" || exit',
@@ -97,6 +101,11 @@ export const runCheck = Effect.fnUntraced(function* (
     }),
   );
   const [excerpt, printed] = output.finish();
+  // Reports that were lost would look like tests that no longer run or, at the start, like none to look for.
+  if (reportText[0]?.startsWith(UNWRITABLE)) {
+    const message = `cannot write the reports of ${check.name} in ${reports}: there is no space left, or it is read-only. Set TMPDIR to another folder.`;
+    return yield* new WorkspaceError({ reason: "Io", message });
+  }
   const reported = parseReports(reportText.join(""));
   const fromTop = (suite: string): string =>
     /^(?:\w+:|$)/.test(suite) ? suite : (within(top, joinPath(cwd, suite)) ?? suite);

@@ -3,12 +3,12 @@ import type * as Scope from "effect/Scope";
 import type { Override, Snapshot } from "../../../services/Probe.ts";
 import type { WorkspaceError } from "../../../services/Workspace.ts";
 import { splitNul } from "../../../src/text/bytes.ts";
-import { baseName } from "../../../src/text/paths.ts";
-import { borrow } from "./borrow.ts";
+import { borrow, LIST_UNSTORED } from "./borrow.ts";
+import { copyPath, deleteCopy } from "./copyFolder.ts";
 import { OVERLAID_INDEX } from "./objects.ts";
 import { indexInfo, type Store, textInStore } from "./store.ts";
 
-const CHECK_OUT = String.raw`
+const CHECK_OUT = `
 copy=$2
 ${OVERLAID_INDEX}
 mkdir -p "$copy"
@@ -16,12 +16,9 @@ mkdir -p "$copy"
 if [ -n "$3" ] && git clone -q --shared --no-checkout -c core.hooksPath=/dev/null . "$copy" 2>/dev/null; then
   git -C "$copy" read-tree HEAD 2>/dev/null || :
 fi
-kept checkout-index -a -f --prefix="$copy/"
+kept -c checkout.workers=0 checkout-index -a -f --prefix="$copy/"
 shift 3
-# What is too large to store is borrowed like an ignored file.
-kept ls-files -z -s | tr '\0\n' '\n\0' | sed -n 's/^160000 [0-9a-f]* 0.//p' | tr '\0\n' '\n\0'
-index=
-kept ls-files -z --others --ignored --directory "$@"`;
+${LIST_UNSTORED}`;
 
 export const scratchCopy = Effect.fnUntraced(function* (
   store: Store,
@@ -30,8 +27,9 @@ export const scratchCopy = Effect.fnUntraced(function* (
   overrides: ReadonlyMap<string, Override>,
 ): Effect.fn.Return<string, WorkspaceError, Scope.Scope> {
   const { workspace, repository } = store;
-  // Some tools take a project's name from its folder.
-  const copy = `${yield* workspace.scratch}/${baseName(repository.top) || "root"}`;
+  const copy = copyPath(yield* workspace.scratch, repository);
+  // Node is slow to delete a large tree, and takes half a gigabyte for it. Elsewhere this would be a wasted round trip.
+  if (!workspace.remote) yield* Effect.addFinalizer(() => Effect.ignore(deleteCopy(workspace, copy)));
   const versions = [...overrides].map(
     ([path, override]) => [path, typeof override === "string" ? null : override] as const,
   );

@@ -5,8 +5,9 @@ import type { WorkspaceError } from "../../../services/Workspace.ts";
 import { composeChanges } from "../../../src/changes.ts";
 import { splitNul } from "../../../src/text/bytes.ts";
 import { folderReader } from "../../../src/workspace/reader.ts";
+import type { createStore } from "./create.ts";
 import { flattenIgnoreFiles, overridingRules } from "./ignoreRules.ts";
-import { type createStore, DOLLAR, parseRawDiff, type Store, textInStore } from "./store.ts";
+import { DOLLAR, parseRawDiff, type Store, textInStore } from "./store.ts";
 
 /** Larger files are fingerprinted by size and time, and not stored. So are files that cannot be read. */
 export const LARGEST_STORED_BYTES = 32 * 1024 * 1024;

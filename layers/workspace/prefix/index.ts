@@ -8,8 +8,7 @@ import { splitNul, toText } from "../../../src/text/bytes.ts";
 import { script } from "../../../src/workspace/commands.ts";
 import { workspaceFromExec } from "../fromExec.ts";
 import { GIT_LOCATION } from "../local.ts";
-import { type Environment, withoutSecrets } from "../localExec.ts";
-import { parseVariables } from "../variables.ts";
+import { type Environment, parseVariables, withoutSecrets } from "../variables.ts";
 import { makePrefixExec } from "./exec.ts";
 
 export interface PrefixWorkspaceOptions {

@@ -7,7 +7,7 @@ import { WorkspaceError } from "../../../services/Workspace.ts";
 import { toText } from "../../../src/text/bytes.ts";
 import { oneLine } from "../../../src/text/clip.ts";
 import { type Output, startChild } from "../child.ts";
-import type { Environment } from "../localExec.ts";
+import type { Environment } from "../variables.ts";
 import { makeSignalReader, printSignal } from "./signals.ts";
 
 /** `Done` comes last, with what the source left in `$report`. */

@@ -16,7 +16,7 @@ import { oneLine } from "../../../src/text/clip.ts";
 import { baseName, joinPath, within } from "../../../src/text/paths.ts";
 import { capture, script } from "../../../src/workspace/commands.ts";
 import { readText } from "../../../src/workspace/reader.ts";
-import type { Environment } from "../localExec.ts";
+import type { Environment } from "../variables.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { holdsCredential, type Rule } from "./plan.ts";
 import { seatbelt } from "./seatbelt.ts";

@@ -1,6 +1,6 @@
 import { escape as escapeRegExp } from "effect/RegExp";
 import { baseName, folderOf, joinPath, within } from "../../../src/text/paths.ts";
-import type { Environment } from "../localExec.ts";
+import type { Environment } from "../variables.ts";
 
 /** What a confined command may do with a path, and with all below it that has no rule of its own. */
 export interface Rule {

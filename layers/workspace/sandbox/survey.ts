@@ -7,8 +7,7 @@ import { joinNul, splitNul, toText } from "../../../src/text/bytes.ts";
 import { joinPath, within } from "../../../src/text/paths.ts";
 import { script } from "../../../src/workspace/commands.ts";
 import { locateRepository } from "../../../src/workspace/repository.ts";
-import type { Environment } from "../localExec.ts";
-import { parseVariables } from "../variables.ts";
+import { type Environment, parseVariables } from "../variables.ts";
 import { CREDENTIALS, PRIVATE_FOLDERS, type Rule, toolFolders } from "./plan.ts";
 
 export type SandboxSettings = Partial<Policy["sandbox"]>;

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
+import { matchesAny } from "../../text/globs.ts";
 import { joinPath, within } from "../../text/paths.ts";
-import { matchesAny } from "../../verdict/paths.ts";
 import { isReadable } from "./guard.ts";
 import { search } from "./search.ts";
 import { defineTool, refuse, type Tool } from "./tool.ts";

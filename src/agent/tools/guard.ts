@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect";
 import type { Policy } from "../../../services/Policy.ts";
 import { POLICY_PATHS } from "../../policy/load.ts";
 import { actionFor, matchesPattern, rulesFor } from "../../policy/permissions.ts";
+import { matchesAny } from "../../text/globs.ts";
 import { joinPath, within } from "../../text/paths.ts";
-import { matchesAny } from "../../verdict/paths.ts";
 import { refuse, type ToolContext, type ToolFailure } from "./tool.ts";
 
 const SECRET = /(?:^|\/)(?:\.git(?:\/|$)|\.env(?:rc)?$|\.env\.(?!(?:example|sample|template|dist|defaults)$)[^/]+$)/i;

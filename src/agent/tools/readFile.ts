@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { type ClipLimits, clip, plural } from "../../text/clip.ts";
+import { type ClipLimits, clip } from "../../text/clip.ts";
+import { plural } from "../../text/words.ts";
 import { guardPath } from "./guard.ts";
 import { readTextFile } from "./textFile.ts";
 import { Count, defineTool, OUTPUT_LIMITS, type Tool } from "./tool.ts";

@@ -9,9 +9,9 @@ import type { Policy } from "../../../services/Policy.ts";
 import type { WebService } from "../../../services/Web.ts";
 import type { WorkspaceError, WorkspaceService } from "../../../services/Workspace.ts";
 import type { Skill } from "../../harness/skills.ts";
-import { describeSchemaError } from "../../policy/parse.ts";
 import type { Category } from "../../policy/permissions.ts";
 import type { ClipLimits } from "../../text/clip.ts";
+import { describeSchemaError } from "../../text/schemaError.ts";
 import { type BoundedOptions, runBounded } from "../../workspace/commands.ts";
 
 /** A refusal or a failure that the model is told of, as the call's result. */

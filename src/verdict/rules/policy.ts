@@ -11,7 +11,8 @@ import { actionFor, CATEGORIES, rulesFor } from "../../policy/permissions.ts";
 import { STRICTNESS } from "../../policy/shellRules.ts";
 import { without } from "../../text/count.ts";
 import { folderOf, upwards } from "../../text/paths.ts";
-import { type Finding, someOf } from "../Finding.ts";
+import { someOf } from "../../text/words.ts";
+import type { Finding } from "../Finding.ts";
 import { isManifest } from "../paths.ts";
 import { commandGates, upholds } from "./gates.ts";
 

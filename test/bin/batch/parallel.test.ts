@@ -130,14 +130,6 @@ describe("parallel --isolate", { timeout: 180_000 }, () => {
     const { exit } = await mouser(repo, ["parallel", "--isolate", `touch ${repo.root}/file-1`], { env });
     expect([exit, repo.read("file-1"), changedOn(repo, branches(repo)[0])]).toEqual([0, null, ["file-1"]]);
   });
-
-  it("points an editable Python install at the copy", async () => {
-    const repo = scratch({ "src/a.py": "" });
-    repo.write({ ".venv/lib/python3.12/site-packages/app.pth": `${repo.root}/src\n` });
-    const { env } = await scripted(() => [bash('test "$PYTHONPATH" = "$PWD/src" && touch file-1'), DONE]);
-    await mouser(repo, ["parallel", "--isolate", "file-1"], { env });
-    expect(changedOn(repo, branches(repo)[0])).toEqual(["file-1"]);
-  });
 });
 
 describe("parallel", () => {

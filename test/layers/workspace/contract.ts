@@ -198,6 +198,18 @@ export const machineContract = (open, flags, { findsPrograms = true } = {}) => {
       expect(await run(Stream.runCollect(lines))).toEqual(["2", "3", "4"]);
     });
 
+    it("lose nothing to a reader that is slower than they are", async () => {
+      const { workspace } = await start();
+      let received = 0;
+      const slowly = ({ bytes = [] }) => {
+        const isFirst = received === 0;
+        received += bytes.length;
+        return isFirst ? Effect.sleep("400 millis") : Effect.void;
+      };
+      await run(Stream.runForEach(workspace.exec(["head", "-c", "700000", "/dev/zero"], { actor }), slowly));
+      expect(received).toBe(700_000);
+    });
+
     it("run side by side", async () => {
       const { workspace } = await start();
       const names = ["a", "b", "c", "d"];

@@ -2,7 +2,9 @@ import * as fs from "node:fs";
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import type * as Scope from "effect/Scope";
-import type { WorkspaceError } from "../services/Workspace.ts";
+import { UsageError } from "../services/UsageError.ts";
+import { WorkspaceError } from "../services/Workspace.ts";
+import { stateDir } from "./home.ts";
 import { io } from "./workspace/localFiles.ts";
 
 const held = new Set<string>();
@@ -55,3 +57,18 @@ export const takeLock = Effect.fnUntraced(function* <E>(
   yield* release;
   return yield* Effect.fail(inUse(rivals[0].split("-")[0] ?? ""));
 });
+
+/** Two runs in one folder would each take the other's edits for their own. `address` tells the folder from all others. */
+export const lockFolder = (
+  root: string,
+  address: string = root,
+): Effect.Effect<void, UsageError | WorkspaceError, Scope.Scope> =>
+  takeLock(
+    `${stateDir(address)}/lock`,
+    (pid) => new UsageError({ message: `another run (process ${pid}) is at work in ${root}` }),
+  ).pipe(
+    Effect.catchTag(
+      "WorkspaceError",
+      ({ reason, message }) => new WorkspaceError({ reason, message: `cannot write to MOUSE_HOME: ${message}` }),
+    ),
+  );

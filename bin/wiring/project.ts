@@ -4,16 +4,16 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { readDotenv } from "../../layers/dotenv.ts";
-import { mouseHome, sessionsDir, stateDir } from "../../layers/home.ts";
-import { takeLock } from "../../layers/lock.ts";
+import { mouseHome, sessionsDir } from "../../layers/home.ts";
+import { lockFolder } from "../../layers/lock.ts";
 import { type GitProbeOptions, gitProbe } from "../../layers/probe/git/probe.ts";
 import { layerJsonlSessions } from "../../layers/sessions/jsonl.ts";
 import { localWorkspace } from "../../layers/workspace/local.ts";
 import { localFiles } from "../../layers/workspace/localFiles.ts";
 import type { ProbeError, ProbeService } from "../../services/Probe.ts";
 import { Sessions, type SessionsService } from "../../services/Sessions.ts";
-import { UsageError } from "../../services/UsageError.ts";
-import { Workspace, WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
+import type { UsageError } from "../../services/UsageError.ts";
+import { Workspace, type WorkspaceError, type WorkspaceService } from "../../services/Workspace.ts";
 import type { ModelEnvironment } from "../../src/model/settings.ts";
 import type { WorkspaceFlags } from "../flags.ts";
 
@@ -63,17 +63,8 @@ export const openSessions = Effect.fnUntraced(function* (
   return Context.get(yield* Layer.build(layer), Sessions);
 });
 
-/** Two runs in one folder would each take the other's edits for their own. */
 export const lockWorkspace = (project: Project): Effect.Effect<void, UsageError | WorkspaceError, Scope.Scope> =>
-  takeLock(
-    `${stateDir(addressOf(project))}/lock`,
-    (pid) => new UsageError({ message: `another run (process ${pid}) is at work in ${project.workspace.root}` }),
-  ).pipe(
-    Effect.catchTag(
-      "WorkspaceError",
-      ({ reason, message }) => new WorkspaceError({ reason, message: `cannot write to MOUSE_HOME: ${message}` }),
-    ),
-  );
+  lockFolder(project.workspace.root, addressOf(project));
 
 /** Mouser's own output is not the agent's work, even where it lands in the repository. */
 export const openProbe = Effect.fnUntraced(function* (

@@ -21,9 +21,8 @@ import type { Finding } from "../../src/verdict/Finding.ts";
 import type { VerdictOptions } from "../../src/verdict/Standard.ts";
 import { type Verification, verify as verifyTree } from "../../src/verdict/verify.ts";
 import { AGENTS_OWN_MODEL, layerAcpEngine } from "../engine/acp/index.ts";
-import { stateDir } from "../home.ts";
 import { layerStandard, layerStandardEngine } from "../local.ts";
-import { takeLock } from "../lock.ts";
+import { lockFolder } from "../lock.ts";
 import { layerGitProbe } from "../probe/git/probe.ts";
 import { type SandboxSettings, sandboxed } from "../workspace/sandbox/index.ts";
 import type { Environment } from "../workspace/variables.ts";
@@ -125,9 +124,7 @@ export const run = (options: RunOptions): Job<RunResult> => {
     if (model === undefined)
       return yield* new UsageError({ message: "no model was named. Pass model, or set MOUSE_MODEL." });
     const [workspace, verdict] = yield* prepare(options, env);
-    const inUse = (pid: string): UsageError =>
-      new UsageError({ message: `another run (process ${pid}) is at work in ${workspace.root}` });
-    if (!workspace.remote) yield* takeLock(`${stateDir(workspace.root)}/lock`, inUse);
+    if (!workspace.remote) yield* lockFolder(workspace.root);
     const policy = verdict.policy ?? (yield* loadPolicy(workspace));
     const onEnd = (ended: LoopResult): Effect.Effect<void> =>
       Effect.sync(() => {

@@ -43,12 +43,17 @@ const responsesEvents = (n, call) => {
 export const instantModel = async () => {
   let script = [];
   let requests = 0;
+  let opening;
   const server = createServer((request, response) => {
     // The body is not parsed, so that the model's own time does not grow with the history.
-    request.resume().on("end", () => {
+    let isOpening = opening !== undefined;
+    request.on("data", (bytes) => {
+      isOpening &&= !bytes.includes('"role":"tool"');
+    });
+    request.on("end", () => {
       const eventsOf = { completions: chatEvents, responses: responsesEvents }[request.url.split("/").at(-1)];
       if (!eventsOf) return void response.writeHead(404).end();
-      const [name, input] = script[requests++] ?? [];
+      const [name, input] = script[requests++] ?? (isOpening ? opening : []);
       const events = eventsOf(requests, name && { name, arguments: JSON.stringify(input) });
       response.writeHead(200, { "content-type": "text/event-stream" });
       response.end(
@@ -65,7 +70,11 @@ export const instantModel = async () => {
   return {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     play: (calls) => {
-      [script, requests] = [calls, 0];
+      [script, requests, opening] = [calls, 0, undefined];
+    },
+    /** Has each of many conversations make this one call. */
+    playEach: (call) => {
+      [script, requests, opening] = [[], 0, call];
     },
     requests: () => requests,
     close: () => server.close().closeAllConnections(),

@@ -68,10 +68,21 @@ shell(heavy, "head -c 1000000000 /dev/zero > data.ignored; head -c 200000000 /de
 await time("`run`, with 1 GB ignored and 200 MB untracked", () => run(heavy));
 await time("`run`, with a tool that prints 2 GB", () => run(empty, ["bash", { command: "yes | head -c 2000000000" }]));
 
+const loud = repository("loud");
+const flood = { verify: { checks: { state: "grep -q fixed state.txt && yes | head -c 2000000000" } } };
+writeFiles(loud, { ".mouse/policy.json": JSON.stringify(flood) });
+await time("`run`, with a check that prints 2 GB", () => run(loud));
+
 const tasks = Array.from({ length: 32 }, (_, n) => `Task ${n}`);
 await time("`parallel`, 32 questions at once", () => {
   model.play([]);
   return mouser(empty, "parallel", "-j", "32", ...tasks);
+});
+
+const shared = repository("shared", 1000);
+await time("`parallel --isolate`, 32 tasks at once, 1,000 files", () => {
+  model.playEach(["bash", { command: REPAIR }]);
+  return mouser(shared, "parallel", "--isolate", "-j", "32", ...tasks);
 });
 
 const busy = repository("busy");

@@ -19,21 +19,24 @@ const chunked = (dir) => ({
   charset: "ascii",
 });
 
-const everydayApart = {
-  name: "everyday-apart",
-  resolveId: (id) => (id === "./everyday.ts" ? { id: "./everyday/everyday.cjs", external: true } : null),
-};
+// All that a bundle needs at once is in one file. Cleaning its folder also drops its code cache.
+const bundle = (name) => ({
+  ...chunked(`dist/${name}`),
+  cleanDir: true,
+  codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+});
 
 export default defineConfig([
-  { ...command, input: "bin/mouser.ts", plugins: [everydayApart], output: chunked("dist") },
+  { ...command, input: "bin/mouser.ts", output: chunked("dist") },
+  { ...command, input: "bin/everything.ts", output: bundle("everything") },
   {
     ...command,
     input: "bin/everyday.ts",
-    output: { ...chunked("dist/everyday"), codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } },
+    output: bundle("everyday"),
   },
   {
     ...command,
-    input: "bin/mouser.ts",
+    input: "bin/standalone.ts",
     output: { file: "dist/mouser-standalone.mjs", codeSplitting: false, minify: true },
   },
   {

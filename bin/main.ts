@@ -51,7 +51,7 @@ const unused = Layer.mergeAll(
   FileSystem.layerNoop({}),
   Path.layer,
   Layer.mock(ChildProcessSpawner, {}),
-  Layer.mock(Terminal.Terminal, {} as never),
+  Layer.mock(Terminal.Terminal, {} as Terminal.Terminal),
   Stdio.layerTest({}),
 );
 
@@ -62,6 +62,15 @@ const platform = Layer.mergeAll(
   CliOutput.layerPresenter(presenter),
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Completions] }),
 );
+
+// Left alone, V8's nursery grows by tens of megabytes in a long run, which also slows each fork.
+const keepNurserySmall = (): void => {
+  const setGrowth = (factor: number): void =>
+    process.getBuiltinModule("node:v8").setFlagsFromString(`--semi-space-growth-factor=${factor}`);
+  setGrowth(1);
+  // V8 refuses bytecode that was saved under other flags than those of the next start.
+  process.prependListener("exit", () => setGrowth(2));
+};
 
 /** Runs the command line, turns signals into interruption, and exits with the code for how it ended. */
 export const runMain = <Input>(
@@ -74,11 +83,8 @@ export const runMain = <Input>(
     Effect.tapCause(explain),
     Effect.runFork,
   );
-  // Left alone, V8's nursery grows by over 100 MB in a long run, which also slows each fork. A short run ends first.
-  setTimeout(
-    () => process.getBuiltinModule("node:v8").setFlagsFromString("--semi-space-growth-factor=1"),
-    1000,
-  ).unref();
+  // A short run ends first.
+  setTimeout(keepNurserySmall, 600).unref();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => fiber.interruptUnsafe());
   fiber.addObserver((exit) => exitWhenFlushed(exitCodeOf(exit)));
 };

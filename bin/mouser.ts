@@ -1,16 +1,11 @@
 #!/usr/bin/env node
-// Everything loads on demand, so that each command pays only for what it uses.
-const args = process.argv.slice(2);
-const [first = ""] = args;
+import { requireCached } from "./codeCache.ts";
+import { type Commands, start } from "./start.ts";
 
-if (["--version", "-v", "version"].includes(first) && args.length === 1) {
-  import("./version.ts").then(({ versionLine }) => versionLine()).then(console.log);
-} else {
-  // Node 20 has no compile cache.
-  process.getBuiltinModule("node:module").enableCompileCache?.();
-  const opensTui = args.length === 0 && process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
-  const commands = ["run", "ask", "plan", "verify"].includes(first)
-    ? import("./everyday.ts")
-    : import("./everything.ts");
-  commands.then(({ main }) => main(opensTui ? ["tui"] : args));
-}
+start((args) => {
+  const [command = ""] = args;
+  const bundle = ["run", "ask", "plan", "verify"].includes(command) ? "everyday" : "everything";
+  // Each command runs other functions, and its help hardly any.
+  const use = /^[a-z][a-z-]*$/.test(command) && !args.some((word) => /^(?:--help|-h)$/.test(word)) ? command : "help";
+  return requireCached(`${import.meta.dirname}/${bundle}/${bundle}.cjs`, use) as Commands;
+});

@@ -3,6 +3,7 @@ import type * as Scope from "effect/Scope";
 import { type Check, type CheckResult, Probe, type ProbeError, type Snapshot } from "../../services/Probe.ts";
 import { isAcceptable } from "../checks/excuse.ts";
 import { runCheck } from "../checks/run.ts";
+import { Progress } from "../progress.ts";
 import { isRed, testRan } from "../runners/runner.ts";
 import { clip } from "../text/clip.ts";
 import { someOf } from "../text/words.ts";
@@ -108,7 +109,10 @@ export const resit = Effect.fnUntraced(function* (
       ? yield* sit([...failed.keys()], (path) => newFixtures.has(path) || isAllowed(path))
       : failed;
     // A check that fails in a copy even as the agent left it says nothing about the agent's edits.
-    const immovable = yield* sit(forbidden.length > 0 ? [...unexcused.keys()] : [], () => true);
+    const immovable = yield* sit(forbidden.length > 0 ? [...unexcused.keys()] : [], () => true).pipe(
+      // This is no re-sit, and its pass must not be shown as one.
+      Effect.provideService(Progress, () => Effect.void),
+    );
 
     return [...failed].map(([check, result]): Finding => {
       const control = immovable.get(check);

@@ -1,28 +1,24 @@
 import * as fs from "node:fs";
 import * as Effect from "effect/Effect";
-import * as Result from "effect/Result";
 import type * as Scope from "effect/Scope";
 import { UsageError } from "../services/UsageError.ts";
 import { WorkspaceError } from "../services/Workspace.ts";
 import { stateDir } from "./home.ts";
+import { factsOfProcess, signalProcess } from "./processes.ts";
 import { io } from "./workspace/localFiles.ts";
 
 const held = new Set<string>();
 
 /** When a process started, which tells it from a later one with the same id. Empty without `/proc`. */
 const startOf = (pid: number): string => {
-  const stat = Result.getOrElse(
-    Result.try(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8")),
-    () => "",
-  );
-  const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return state === "Z" ? "ended" : (fields[18] ?? "");
+  const facts = factsOfProcess(pid);
+  return facts?.isDead ? "ended" : (facts?.startedAt ?? "");
 };
 
 const isLive = (claim: string): boolean => {
   const [pid, start] = claim.split("-");
   if (Number(pid) === process.pid) return held.has(claim);
-  return Result.isSuccess(Result.try(() => process.kill(Number(pid), 0))) && startOf(Number(pid)) === start;
+  return signalProcess(Number(pid), 0) && startOf(Number(pid)) === start;
 };
 
 let claims = 0;

@@ -7,8 +7,8 @@ import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
 import type * as Pull from "effect/Pull";
 import * as Queue from "effect/Queue";
-import * as Result from "effect/Result";
 import { type ExecEvent, WorkspaceError } from "../../services/Workspace.ts";
+import { hasOnlyDead, signalProcess } from "../processes.ts";
 import type { Environment } from "./variables.ts";
 
 export type Output = Exclude<ExecEvent, { readonly _tag: "Exit" }>;
@@ -35,7 +35,7 @@ export interface Child {
   readonly isRunning: () => boolean;
   /** Whether anything is left in its group, or holds its pipes. */
   readonly hasSurvivors: () => boolean;
-  /** Ends the whole group. A command that is still running gets a moment to clean up. */
+  /** Ends the whole group. It gets a moment to clean up. */
   readonly stop: Effect.Effect<void>;
 }
 
@@ -44,7 +44,7 @@ const MOST_UNREAD = 8;
 const MOST_UNREAD_AFTER_EXIT = 64;
 // Several short waits, each a turn of the event loop, let the pipes drain even on a stalled machine.
 const DRAIN = { turns: 5, ms: 30 };
-const GRACE = { polls: 60, ms: 5 };
+const GRACE = { polls: 30, ms: 10 };
 
 export const programNotFound = (program: string): WorkspaceError =>
   new WorkspaceError({ reason: "NotFound", message: `${program} was not found. Install it, or put it on PATH.` });
@@ -68,10 +68,10 @@ const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Ca
 
   // Once the group is gone, its number may become another's.
   const signalGroup = (signal: NodeJS.Signals | 0): boolean => {
-    groupLives &&= Result.isSuccess(Result.try(() => process.kill(-pid, signal)));
+    groupLives &&= signalProcess(-pid, signal);
     return groupLives;
   };
-  const isRunning = (): boolean => !Deferred.isDoneUnsafe(exited);
+  const hasLiving = (): boolean => signalGroup(0) && !hasOnlyDead(pid);
 
   const resume = (): void => {
     for (const pipe of pipes) pipe?.resume();
@@ -111,14 +111,13 @@ const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Ca
       return Queue.takeAll(unread);
     }),
     exitCode: Deferred.await(exited),
-    isRunning,
-    hasSurvivors: () => signalGroup(0) || pipes.some((pipe) => pipe?.readable),
+    isRunning: () => !Deferred.isDoneUnsafe(exited),
+    hasSurvivors: () => hasLiving() || pipes.some((pipe) => pipe?.readable),
     stop: Effect.gen(function* () {
       end();
-      if (isRunning() && signalGroup("SIGTERM")) {
-        for (let poll = 0; poll < GRACE.polls && signalGroup(0); poll += 1) yield* Effect.sleep(GRACE.ms);
+      if (signalGroup("SIGTERM")) {
+        for (let poll = 0; poll < GRACE.polls && hasLiving(); poll += 1) yield* Effect.sleep(GRACE.ms);
       }
-      // The group is not waited for, as a container's first process may take seconds to reap the dead.
       if (signalGroup("SIGKILL")) yield* Deferred.await(exited);
       for (const pipe of child.stdio) pipe?.destroy();
     }),

@@ -23,12 +23,14 @@ const patternsFor = (category: Category, list: ReadonlyArray<string>): Array<str
 export const rulesFor = (permissions: Permissions, category: Category): ReadonlyArray<PermissionRule> => {
   const { allow = [], deny = [] } = permissions;
   const entry = category === "bash" || category === "write" || category === "edit" ? permissions[category] : undefined;
-  return [
+  const rules = [
     ...patternsFor(category, deny).map((glob): PermissionRule => [glob, "deny"]),
     ...permissionRulesForTool(entry),
     ...patternsFor(category, allow).map((glob): PermissionRule => [glob, "allow"]),
     ...(allow.length > 0 ? [["*", "deny"] as const] : []),
   ];
+  // A rule that was pasted from a web page must not miss every command for its no-break space.
+  return category === "bash" ? rules.map(([glob, action]) => [glob.replaceAll("\u00a0", " "), action]) : rules;
 };
 
 /** `*` is any text and `?` any character. A pattern that ends in ` *` also matches the bare command. */

@@ -88,3 +88,8 @@ it.each([
   [{ allow: ["Read"] }, "ls", "deny"],
   [{}, "$ANYTHING 'unclosed", "allow"],
 ])("under %j, %j gets %s", (permissions, line, action) => expect(actionOn(permissions, line)).toBe(action));
+
+it("a rule with a no-break space holds like one with a space", () => {
+  for (const permissions of [{ bash: { "git\u00a0push*": "deny" } }, { deny: ["Bash(git\u00a0push*)"] }])
+    expect(ruleOnShell(rulesFor(permissions, "bash"), "git push").action).toBe("deny");
+});

@@ -6,6 +6,9 @@ import { Script } from "node:vm";
 // Node's own compile cache is written before any function has run, so every start compiles them all again. This one is
 // written at the exit. It lies beside the bundle, where only those who could change the code itself can change it.
 
+// A start that ended in an error has run too little to be worth keeping.
+const RAN_TO_A_VERDICT = [0, 3, 4];
+
 /** The cache is never worth a failure: the folder may be read-only, or the disk full. */
 const quietly = <A>(run: () => A): A | undefined => {
   try {
@@ -26,7 +29,7 @@ const save = (script: Script, file: string): void => {
   quietly(() => fs.rmSync(temporary, { force: true }));
 };
 
-/** Loads a CommonJS bundle and its chunks, with the bytecode that the first success at this `use` left. */
+/** Loads a CommonJS bundle and its chunks, with the bytecode that the first such `use` left. */
 export const requireCached = (entry: string, use: string): unknown => {
   const requireOutside = Module.createRequire(entry);
   const folder = `${dirname(entry)}/cache`;
@@ -40,7 +43,7 @@ export const requireCached = (entry: string, use: string): unknown => {
   const modules = new Map<string, { exports: unknown }>();
   const unsaved = new Map<string, Script>();
   process.on("exit", (code) => {
-    if (code === 0) for (const [file, script] of unsaved) save(script, file);
+    if (RAN_TO_A_VERDICT.includes(code)) for (const [file, script] of unsaved) save(script, file);
   });
 
   const load = (filename: string): unknown => {

@@ -16,6 +16,7 @@ import { makeRedact, withoutCredentials } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
+import { keepNurserySmall } from "./nursery.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
 
 export const mouserCommand = Command.make("mouser").pipe(
@@ -62,15 +63,6 @@ const platform = Layer.mergeAll(
   CliOutput.layerPresenter(presenter),
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Completions] }),
 );
-
-// Left alone, V8's nursery grows by tens of megabytes in a long run, which also slows each fork.
-const keepNurserySmall = (): void => {
-  const setGrowth = (factor: number): void =>
-    process.getBuiltinModule("node:v8").setFlagsFromString(`--semi-space-growth-factor=${factor}`);
-  setGrowth(1);
-  // V8 refuses bytecode that was saved under other flags than those of the next start.
-  process.prependListener("exit", () => setGrowth(2));
-};
 
 /** Runs the command line, turns signals into interruption, and exits with the code for how it ended. */
 export const runMain = <Input>(

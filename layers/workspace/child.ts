@@ -1,12 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
-import type { NonEmptyReadonlyArray } from "effect/Array";
 import type * as Cause from "effect/Cause";
 import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
-import type * as Pull from "effect/Pull";
 import * as Queue from "effect/Queue";
+import * as Stream from "effect/Stream";
 import { type ExecEvent, WorkspaceError } from "../../services/Workspace.ts";
 import { hasOnlyDead, signalProcess } from "../processes.ts";
 import type { Environment } from "./variables.ts";
@@ -29,8 +28,8 @@ export interface Child {
   /** As `send`, but waits until the input is taken. */
   readonly write: (input: Uint8Array) => Effect.Effect<void>;
   readonly endInput: Effect.Effect<void>;
-  /** What it has printed since the last pull. It is held up while too much is unread. */
-  readonly output: Pull.Pull<NonEmptyReadonlyArray<Output>>;
+  /** What it prints, for one reader at a time. It is held up while too much is unread. */
+  readonly output: Stream.Stream<Output>;
   readonly exitCode: Effect.Effect<number>;
   readonly isRunning: () => boolean;
   /** Whether anything is left in its group, or holds its pipes. */
@@ -106,10 +105,7 @@ const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Ca
     send: (input) => void child.stdin?.write(input),
     write: (input) => Effect.callback((done) => void child.stdin?.write(input, () => done(Effect.void))),
     endInput: Effect.sync(() => void child.stdin?.end()),
-    output: Effect.suspend(() => {
-      resume();
-      return Queue.takeAll(unread);
-    }),
+    output: Stream.fromPull(Effect.succeed(Effect.andThen(Effect.sync(resume), Queue.takeAll(unread)))),
     exitCode: Deferred.await(exited),
     isRunning: () => !Deferred.isDoneUnsafe(exited),
     hasSurvivors: () => hasLiving() || pipes.some((pipe) => pipe?.readable),

@@ -61,7 +61,7 @@ export const makeLocalExec = Effect.fnUntraced(function* (
       finished = true;
       return { _tag: "Exit", code } as const;
     });
-    return Stream.concat(Stream.fromPull(Effect.succeed(child.output)), Stream.fromEffect(exit));
+    return Stream.concat(child.output, Stream.fromEffect(exit));
   }, Effect.uninterruptible);
 
   return (argv, options = {}) => Stream.unwrap(start(argv, options));

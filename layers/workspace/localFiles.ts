@@ -1,10 +1,13 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { promisify } from "node:util";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
+import * as Stream from "effect/Stream";
 import { type FileStat, WorkspaceError, type WorkspaceFiles } from "../../services/Workspace.ts";
+import { toText } from "../../src/text/bytes.ts";
+import { oneLine } from "../../src/text/clip.ts";
 import { baseName, folderOf, joinPath } from "../../src/text/paths.ts";
+import { startChild } from "./child.ts";
 
 const isMissing = Schema.is(Schema.Struct({ code: Schema.Literals(["ENOENT", "ENOTDIR", "ENAMETOOLONG"]) }));
 
@@ -56,15 +59,30 @@ const writeAtomically = (path: string, content: Uint8Array | string): void => {
   }
 };
 
+// Node's own takes several times as long, and half a gigabyte for a large tree.
+const removeFolder = Effect.fnUntraced(function* (path: string): Effect.fn.Return<void, WorkspaceError> {
+  const child = yield* startChild(["rm", "-rf", path], {
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+    takesInput: false,
+  });
+  const said = yield* Stream.runCollect(child.output);
+  if ((yield* child.exitCode) !== 0)
+    return yield* toIoError(oneLine(said.map(({ bytes }) => toText(bytes)).join(""), 500));
+});
+
 export const localFiles = (root: string): WorkspaceFiles => {
   const absolute = (path: string): string => joinPath(root, path);
   const remove: WorkspaceFiles["remove"] = (paths) =>
-    Effect.tryPromise({
-      try: async () => {
-        for (const path of paths) await promisify(fs.rm)(absolute(path), { recursive: true, force: true });
-      },
-      catch: toIoError,
-    });
+    Effect.forEach(
+      paths.map(absolute),
+      (path) =>
+        Effect.flatMap(
+          io(() => unlessMissing(() => fs.lstatSync(path))),
+          (stats) => (stats?.isDirectory() ? removeFolder(path) : io(() => stats && fs.rmSync(path, { force: true }))),
+        ),
+      { discard: true },
+    );
   return {
     readFiles: (paths) =>
       io(() =>

@@ -28,7 +28,7 @@ export const scratchCopy = Effect.fnUntraced(function* (
 ): Effect.fn.Return<string, WorkspaceError, Scope.Scope> {
   const { workspace, repository } = store;
   const copy = copyPath(yield* workspace.scratch, repository);
-  // Node is slow to delete a large tree, and takes half a gigabyte for it. Elsewhere this would be a wasted round trip.
+  // This is quicker than leaving it to the scratch folder, unless it costs a round trip.
   if (!workspace.remote) yield* Effect.addFinalizer(() => Effect.ignore(deleteCopy(workspace, copy)));
   const versions = [...overrides].map(
     ([path, override]) => [path, typeof override === "string" ? null : override] as const,

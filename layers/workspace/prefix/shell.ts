@@ -63,7 +63,6 @@ export const openShell = Effect.fnUntraced(function* (
     ({ endInput, exitCode, stop }) =>
       endInput.pipe(Effect.andThen(Effect.timeoutOption(exitCode, "5 seconds")), Effect.andThen(stop)),
   ).pipe(Scope.provide(scope));
-  const output = Stream.fromPull(Effect.succeed(child.output));
 
   const follow = Effect.fnUntraced(function* (
     errand: Errand,
@@ -96,7 +95,7 @@ export const openShell = Effect.fnUntraced(function* (
       return events;
     });
     const cut = Effect.suspend(() => new WorkspaceError({ reason: "Spawn", message: explain(oneLine(said, 500)) }));
-    return output.pipe(
+    return child.output.pipe(
       Stream.mapEffect(take),
       Stream.flattenIterable,
       Stream.concat(Stream.fromEffect(cut)),
@@ -116,7 +115,7 @@ export const openShell = Effect.fnUntraced(function* (
   const lost = (said: string): string => `the connection through \`${label}\` was lost${said && `: ${said}`}`;
   return {
     run: (errand) => Stream.unwrap(follow(errand, "", lost)),
-    drain: Stream.runDrain(output),
+    drain: Stream.runDrain(child.output),
     isOpen: child.isRunning,
     close,
   };

@@ -1,12 +1,14 @@
 import * as Effect from "effect/Effect";
 import type { WorkspaceError } from "../../services/Workspace.ts";
-import { inPythonProject, SITE_HELPERS } from "../../src/runners/pythonSite.ts";
+import { DEFAULTS_PYTHONPATH, SITE_HELPERS } from "../../src/runners/pythonSite.ts";
 import { toText } from "../../src/text/bytes.ts";
 import { relocate } from "../../src/text/relocate.ts";
 import { script } from "../../src/workspace/commands.ts";
 import type { Store } from "../probe/git/store.ts";
 
-const SURVEY = `printf '%s\\0' "$PYTHONPATH"${inPythonProject("printf python")}`;
+const SURVEY = `
+printf '%s\\0' "$PYTHONPATH"
+${DEFAULTS_PYTHONPATH} || find "$1" -name node_modules -prune -o -name '*.py' -print | head -n 1`;
 
 /** The variables that have Python import a copy's code in place of the original's. `site` is a folder for its hook. */
 export const pythonVariables = Effect.fnUntraced(function* (
@@ -14,7 +16,7 @@ export const pythonVariables = Effect.fnUntraced(function* (
   top: string,
   site: string,
 ): Effect.fn.Return<Readonly<Record<string, string>>, WorkspaceError> {
-  const [inherited = "", isPython] = toText(yield* script(workspace, SURVEY)).split("\0");
+  const [inherited = "", isPython] = toText(yield* script(workspace, SURVEY, [top])).split("\0");
   const paths = inherited
     .split(":")
     .filter(Boolean)

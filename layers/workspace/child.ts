@@ -45,6 +45,9 @@ const MOST_UNREAD_AFTER_EXIT = 64;
 const DRAIN = { turns: 5, ms: 30 };
 const GRACE = { polls: 30, ms: 10 };
 
+// A process takes real time to end, even under a test clock.
+const pause = Effect.callback<void>((resume) => void setTimeout(resume, GRACE.ms, Effect.void));
+
 export const programNotFound = (program: string): WorkspaceError =>
   new WorkspaceError({ reason: "NotFound", message: `${program} was not found. Install it, or put it on PATH.` });
 
@@ -112,7 +115,7 @@ const follow = (child: ChildProcess, pid: number, unread: Queue.Queue<Output, Ca
     stop: Effect.gen(function* () {
       end();
       if (signalGroup("SIGTERM")) {
-        for (let poll = 0; poll < GRACE.polls && hasLiving(); poll += 1) yield* Effect.sleep(GRACE.ms);
+        for (let poll = 0; poll < GRACE.polls && hasLiving(); poll += 1) yield* pause;
       }
       if (signalGroup("SIGKILL")) yield* Deferred.await(exited);
       for (const pipe of child.stdio) pipe?.destroy();

@@ -39,14 +39,5 @@ def _redirect(origin, copy):
     sys.meta_path.insert(0, Finder)
 `;
 
-/**
- * Shell that runs `source` in the folder of a Python project. It stays away from one whose scripts, or `$check`, set
- * PYTHONPATH only when it is empty.
- */
-export const inPythonProject = (source: string): string => `
-for file in pyproject.toml ./*.py ./*/*.py; do
-  [ -f "$file" ] || continue
-  if echo "$check" | grep -qsE 'PYTHONPATH *[?]=|[{]PYTHONPATH:?[-=][^}]' - Makefile ./*.sh ./*/*.sh; then break; fi
-  ${source}
-  break
-done`;
+/** Shell that succeeds if `$check`, or a script in the folder, sets PYTHONPATH only when it is empty. */
+export const DEFAULTS_PYTHONPATH = `echo "$check" | grep -qsE 'PYTHONPATH *[?]=|[{]PYTHONPATH:?[-=][^}]' - Makefile ./*.sh ./*/*.sh`;

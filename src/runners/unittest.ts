@@ -1,5 +1,5 @@
 import { shellPath } from "../text/paths.ts";
-import { inPythonProject, SITE_HELPERS } from "./pythonSite.ts";
+import { DEFAULTS_PYTHONPATH, SITE_HELPERS } from "./pythonSite.ts";
 import type { Runner } from "./runner.ts";
 
 const SITE_CUSTOMIZE = String.raw`${SITE_HELPERS}
@@ -44,12 +44,18 @@ except OSError:
 
 /**
  * Python loads `sitecustomize` from its path as it starts. This one listens to unittest, points a package that is
- * installed for editing at the scratch copy, and hands over to the project's own.
+ * installed for editing at the scratch copy, and hands over to the project's own. It stays away from a project whose
+ * scripts set PYTHONPATH only when it is empty.
  */
 export const unittest: Runner = {
   // uv would install the copy into the repository's own environment.
   inCopy: "export UV_NO_SYNC=1",
-  before: inPythonProject(`
+  before: `
+for file in pyproject.toml ./*/pyproject.toml ./*.py ./*/*.py; do
+  [ -f "$file" ] || continue
+  if ${DEFAULTS_PYTHONPATH}; then break; fi
   printf %s ${shellPath(SITE_CUSTOMIZE)} > "$MOUSER_REPORTS/sitecustomize.py"
-  export PYTHONPATH="$MOUSER_REPORTS\${PYTHONPATH:+:$PYTHONPATH}"`),
+  export PYTHONPATH="$MOUSER_REPORTS\${PYTHONPATH:+:$PYTHONPATH}"
+  break
+done`,
 };

@@ -57,7 +57,7 @@ const watchOutput = (): { add: (text: string) => void; finish: () => [string, Re
     partial = known.slice(whole.length).slice(-LONGEST_LINE);
     // Most of a long output concerns nobody, and is never split into lines.
     for (const { sign, line } of readers) if (sign.test(whole)) whole.split("\n").forEach(line);
-    excerpt.add(NOISE.test(whole) ? whole.replace(/.*\n/g, (line) => (NOISE.test(line) ? "" : line)) : whole);
+    excerpt.add(NOISE.test(whole) ? whole.replace(/[^\n]*\n/g, (line) => (NOISE.test(line) ? "" : line)) : whole);
   };
   return {
     add,

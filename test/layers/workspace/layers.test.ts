@@ -15,17 +15,19 @@ describe("local", () => {
   filesContract(localWorkspace);
   machineContract(localWorkspace, () => []);
 
-  it("gives a server in the background a moment to clean up", async () => {
-    const folder = scratch();
-    const server = `(trap 'touch cleaned; exit' TERM; touch ready; sleep 100 & wait) > /dev/null 2>&1 &
+  it.effect("gives a server in the background a moment to clean up, even under a test clock", () =>
+    Effect.gen(function* () {
+      const folder = scratch();
+      const server = `(trap 'touch cleaned; exit' TERM; touch ready; sleep 100 & wait) > /dev/null 2>&1 &
 until [ -e ready ]; do sleep 0.05; done`;
-    await Effect.gen(function* () {
-      const workspace = yield* localWorkspace({ root: folder.root, env: folder.env });
-      yield* runCommand(workspace, server, { background: yield* Effect.scope });
-      expect(folder.read("cleaned")).toBeNull();
-    }).pipe(Effect.scoped, Effect.runPromise);
-    expect(folder.read("cleaned")).toBe("");
-  });
+      yield* Effect.gen(function* () {
+        const workspace = yield* localWorkspace({ root: folder.root, env: folder.env });
+        yield* runCommand(workspace, server, { background: yield* Effect.scope });
+        expect(folder.read("cleaned")).toBeNull();
+      }).pipe(Effect.scoped);
+      expect(folder.read("cleaned")).toBe("");
+    }),
+  );
 });
 
 describe("from one function", () =>

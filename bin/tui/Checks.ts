@@ -29,6 +29,7 @@ export class Checks {
   }
 
   note(event: RunEvent): void {
+    if (event._tag === "ReviewStart" || event._tag === "RoundEnd") this.settle();
     if (event._tag === "RoundStart") this.#round = event.round;
     if (event._tag === "Findings") this.#findings = standing(event.findings).length;
     if (event._tag === "Engine" && event.event._tag === "ToolEnd" && event.event.diff) this.#isStale = true;

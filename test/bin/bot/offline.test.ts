@@ -101,9 +101,10 @@ it("catalog --json loads back, and schema describes it", async () => {
 it("the offline commands run without the Telegram library", async () => {
   const { folder } = start({ "mira-runs.jsonl": jsonl(record()), "package.json": '{"type":"module"}' });
   const dist = path.dirname(BIN);
-  const chunks = fs
-    .readdirSync(`${dist}/chunks`)
-    .map((name) => [`chunks/${name}`, fs.readFileSync(`${dist}/chunks/${name}`)]);
+  const chunks = ["chunks", "everything", "everything/chunks"]
+    .flatMap((within) => fs.readdirSync(`${dist}/${within}`).map((name) => `${within}/${name}`))
+    .filter((name) => name.endsWith(".cjs"))
+    .map((name) => [name, fs.readFileSync(`${dist}/${name}`)]);
   const others = chunks.filter(([, code]) => !code.includes("Running teleproto"));
   expect(others.length).toBeLessThan(chunks.length);
   folder.write({ ...Object.fromEntries(others), "mouser.cjs": fs.readFileSync(BIN) });

@@ -60,7 +60,8 @@ it("keeps the database driver and the cluster out of every chunk that another co
     for (const [, lazy, name] of text.matchAll(/(then\(\(\)=>)?require\(["`](\.\.?\/[^"`]+\.cjs)["`]/g))
       if (!(lazy && /^\.\/(?:worker|submit|runs)-/.test(name))) visit(path.resolve(path.dirname(file), name));
   };
-  visit(BIN);
+  for (const entry of ["mouser.cjs", "everyday/everyday.cjs", "everything/everything.cjs"])
+    visit(path.resolve(path.dirname(BIN), entry));
   const loadable = [...reached.values()].join("\n");
   expect(loadable).toContain("mouse.start");
   expect(loadable.match(/effect\/(?:cluster|workflow|sql)|@effect\/sql-pg|mouser\/JobStore/)?.[0]).toBeUndefined();

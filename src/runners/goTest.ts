@@ -46,5 +46,5 @@ done`,
       results: () => results,
     };
   },
-  noise: /^=== (?:RUN|PAUSE|CONT|NAME) |^[ \t]*--- PASS: {2}/,
+  noise: /^=== (?:RUN|PAUSE|CONT|NAME) |^[ \t]*--- PASS: /,
 };

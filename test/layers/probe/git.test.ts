@@ -191,6 +191,15 @@ describe("a check", () => {
     }),
   );
 
+  it.live("leaves Go's passing tests out of its excerpt", () =>
+    Effect.gen(function* () {
+      const failure = ["--- FAIL: TestB (0.00s)", "    --- FAIL: TestB/two (0.00s)"];
+      const lines = ["=== RUN   TestA", "--- PASS: TestA (0.00s)", "    --- PASS: TestA/one (0.00s)", ...failure];
+      const { excerpt } = yield* run(`echo '${lines.join("\n")}'; exit 1`);
+      expect(excerpt).toBe(failure.join("\n"));
+    }),
+  );
+
   it.live("has no exit code after a timeout", () =>
     Effect.gen(function* () {
       expect(yield* run("sleep 30", { timeoutMs: 300 })).toMatchObject({ pass: false, exitCode: null });

@@ -101,7 +101,9 @@ export const workspaceFlags = {
 };
 export type WorkspaceFlags = Parsed<typeof workspaceFlags>;
 
-export const modelFlag = textFlag("model", "PROVIDER/MODEL", "The model (or set MOUSE_MODEL)", ["m"]);
+/** For the commands in which -m is the mode. */
+export const longModelFlag = textFlag("model", "PROVIDER/MODEL", "The model (or set MOUSE_MODEL)");
+export const modelFlag = longModelFlag.pipe(Flag.withAlias("m"));
 export const formatFlag = choiceFlag("format", ["text", "json"], "The form of the output");
 
 export const engineFlags = {

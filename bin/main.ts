@@ -12,12 +12,13 @@ import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner";
 import * as Stdio from "effect/Stdio";
 import * as Terminal from "effect/Terminal";
 import { layerTelemetry } from "../layers/telemetry/index.ts";
-import { makeRedact, withoutCredentials } from "../src/secrets.ts";
+import { withoutCredentials } from "../src/secrets.ts";
 import { printable } from "../src/text/printable.ts";
 import { MOUSE_VERSION } from "../src/version.ts";
 import { type CommandError, Ended, exitCodeOf } from "./exit.ts";
 import { keepNurserySmall } from "./nursery.ts";
 import { exitWhenFlushed, printErr } from "./output.ts";
+import { failureText } from "./views/failure.ts";
 
 export const mouserCommand = Command.make("mouser").pipe(
   Command.withDescription("Keeps a coding agent working until the repository's checks really pass."),
@@ -39,8 +40,7 @@ const presenter: CliOutput.Presenter = {
 const explain = (cause: Cause.Cause<CommandError>): Effect.Effect<void> => {
   const error = Cause.squash(cause);
   if (Cause.hasInterruptsOnly(cause) || error instanceof Ended || CliError.isCliError(error)) return Effect.void;
-  const message = Cause.hasDies(cause) ? `internal error: ${Cause.pretty(cause)}` : (error as CommandError).message;
-  return printErr(`mouser: ${printable(makeRedact(process.env)(message))}`);
+  return printErr(`mouser: ${failureText(cause)}`);
 };
 
 // `mouser bot` keeps mira-harness's exit codes, in which 2 means the stop switch.

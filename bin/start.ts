@@ -1,3 +1,5 @@
+import { areLive } from "./tty.ts";
+
 export interface Commands {
   readonly main: (args: ReadonlyArray<string>) => void;
 }
@@ -7,7 +9,7 @@ export const start = async (load: (args: ReadonlyArray<string>) => Commands | Pr
   const given = process.argv.slice(2);
   if (given.length === 1 && ["--version", "-v", "version"].includes(given[0] ?? ""))
     return console.log(await (await import("./version.ts")).versionLine());
-  const opensTui = given.length === 0 && process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
+  const opensTui = given.length === 0 && areLive(process.stdin, process.stdout);
   const args = opensTui ? ["tui"] : given;
   (await load(args)).main(args);
 };

@@ -1,15 +1,13 @@
 import type { JobStatus } from "../../services/JobStore.ts";
 import type { TraceRecord } from "../../services/Trace.ts";
 import type { EndedJob } from "../../src/cluster/runs.ts";
-import { formatUsage } from "../../src/report/format.ts";
+import { formatTime, formatUsage } from "../../src/report/format.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import { plural } from "../../src/text/words.ts";
 import { section } from "../views/summary.ts";
 
 export const stateOf = ({ result, worker }: JobStatus): string => result?.outcome ?? (worker ? "running" : "queued");
-
-const timeOf = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
 
 /** `branch` and `commit` are those that were pushed. */
 export const jobJson = (status: JobStatus): Record<string, unknown> => {
@@ -21,7 +19,7 @@ export const jobJson = (status: JobStatus): Record<string, unknown> => {
     state: stateOf(status),
     task: job.task,
     repo: job.repo,
-    submittedAt: timeOf(submittedAt),
+    submittedAt: formatTime(submittedAt),
     worker,
     attempts,
     branch: delivery?.branch ?? null,
@@ -31,9 +29,12 @@ export const jobJson = (status: JobStatus): Record<string, unknown> => {
 };
 
 export const jobRow = (status: JobStatus): string =>
-  [status.job.id, timeOf(status.submittedAt), stateOf(status).padEnd(12), oneLine(printable(status.job.task), 60)].join(
-    "  ",
-  );
+  [
+    status.job.id,
+    formatTime(status.submittedAt),
+    stateOf(status).padEnd(12),
+    oneLine(printable(status.job.task), 60),
+  ].join("  ");
 
 export const endingLine = ({ job, result }: EndedJob): string =>
   printable(
@@ -66,7 +67,7 @@ export const jobDetails = (status: JobStatus, trace: ReadonlyArray<TraceRecord>)
     ...section("Run", [job.id]),
     ...section("Task", [job.task]),
     ...section("Repo", [job.ref ? `${job.repo} at ${job.ref}` : job.repo]),
-    ...section("Queued", [timeOf(status.submittedAt)]),
+    ...section("Queued", [formatTime(status.submittedAt)]),
     ...section("Worker", worker ? [worker + retaken] : []),
     ...section("Branch", result?.delivery ? [`${result.delivery.branch} at ${result.delivery.commit}`] : []),
     ...section("Findings", result?.findings ?? []),
@@ -78,7 +79,7 @@ export const jobDetails = (status: JobStatus, trace: ReadonlyArray<TraceRecord>)
     ),
     ...section(
       "Trace",
-      trace.map((record) => `${timeOf(record.ts)}  ${record.type.padEnd(13)}  ${oneLine(describe(record), 300)}`),
+      trace.map((record) => `${formatTime(record.ts)}  ${record.type.padEnd(13)}  ${oneLine(describe(record), 300)}`),
     ),
   ];
   return printable([result ? `${result.outcome}: ${result.reason}` : stateOf(status), ...sections].join("\n"));

@@ -6,15 +6,15 @@ import { Engine } from "../../services/Engine.ts";
 import { Sessions } from "../../services/Sessions.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import { Workspace } from "../../services/Workspace.ts";
+import { unattended } from "../../src/agent/unattended.ts";
 import type { WorkerSettings } from "../../src/cluster/work.ts";
 import { defaultModel, resolveRoute } from "../../src/model/route.ts";
 import { Progress } from "../../src/progress.ts";
 import { plural } from "../../src/text/words.ts";
 import type { WorkerFlags } from "../commands/cluster.ts";
 import type { CommandError } from "../exit.ts";
-import { chooseEngine, type EngineName } from "../wiring/choice.ts";
+import { chooseEngine, type EngineName, installedBy } from "../wiring/choice.ts";
 import { openEngine } from "../wiring/engine.ts";
-import { OPENCODE_INSTALLS } from "../wiring/task.ts";
 import { withDatabase } from "./connect.ts";
 
 /** The engine as `mouser run` wires it with no terminal. A repository's `.env` has no say in a worker's models. */
@@ -33,7 +33,7 @@ const engineFor =
           top: workspace.root,
           model,
           flags: { ...flags, maxTokens: job.budget?.maxTokens, maxCost: job.budget?.maxCost },
-          approver: { ask: () => Effect.succeed(flags.yolo ? "yes" : "no") },
+          approver: unattended(flags),
           observe: yield* Progress,
         });
         return engine;
@@ -52,7 +52,7 @@ export const worker = (flags: WorkerFlags): Effect.Effect<void, CommandError> =>
       const model = flags.model ?? defaultModel({ env: process.env });
       // A worker without its key would fail every run in the queue.
       if (model !== undefined && engine === "native") yield* resolveRoute(model, { env: process.env });
-      const ownPaths = engine === "native" ? [] : OPENCODE_INSTALLS;
+      const ownPaths = installedBy(engine);
       yield* Layer.build(
         layerWorker({ database, name, concurrency, model, ownPaths, engine: engineFor(engine, flags) }),
       );

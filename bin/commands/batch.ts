@@ -8,6 +8,7 @@ import {
   formatFlag,
   lazily,
   listFlag,
+  longModelFlag,
   loopFlags,
   type Parsed,
   switchFlag,
@@ -36,7 +37,7 @@ const parallelConfig = {
   ...agentFlags,
   ...unconfined,
   // -m is the mode here, as it is in Meris.
-  model: textFlag("model", "PROVIDER/MODEL", "The model (or set MOUSE_MODEL)"),
+  model: longModelFlag,
   nonProgressRounds: loopFlags.nonProgressRounds,
   ...verdictFlags,
 };

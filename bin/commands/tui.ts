@@ -1,12 +1,12 @@
 import * as Command from "effect/cli/Command";
 import * as Struct from "effect/Struct";
-import { agentFlags, choiceFlag, lazily, loopFlags, type Parsed, textFlag, verdictFlags } from "../flags.ts";
+import { agentFlags, choiceFlag, lazily, longModelFlag, loopFlags, type Parsed, verdictFlags } from "../flags.ts";
 
 const tuiConfig = {
   mode: choiceFlag("mode", ["run", "ask", "plan"], "What Enter does at first (default: run)", ["m"]),
   ...Struct.omit(agentFlags, ["format"]),
   // Here -m is the mode, as it is in Meris.
-  model: textFlag("model", "PROVIDER/MODEL", "The model (or set MOUSE_MODEL)"),
+  model: longModelFlag,
   ...loopFlags,
   ...verdictFlags,
 };

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { SessionEntry, SessionError, SessionsService } from "../../services/Sessions.ts";
 import type { WorkspaceError } from "../../services/Workspace.ts";
+import { formatTime } from "../../src/report/format.ts";
 import { type SessionSummary, summariseSession } from "../../src/sessions/log.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
@@ -19,7 +20,7 @@ const sessionsOf = (flags: WorkspaceFlags): Effect.Effect<SessionsService, Works
 const row = ({ id, mode, status, steps, updatedAt, task }: SessionSummary): string =>
   [
     id.padEnd(12),
-    new Date(updatedAt).toISOString().replace(/\.\d+/, ""),
+    formatTime(updatedAt),
     mode.padEnd(4),
     status.padEnd(10),
     plural(steps, "step").padStart(9),

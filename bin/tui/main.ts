@@ -7,6 +7,7 @@ import type { WorkspaceError } from "../../services/Workspace.ts";
 import { summariseSession } from "../../src/sessions/log.ts";
 import type { TuiFlags } from "../commands/tui.ts";
 import { printOut } from "../output.ts";
+import { areLive } from "../tty.ts";
 import { chooseEngine } from "../wiring/choice.ts";
 import { openProject, openSessions } from "../wiring/project.ts";
 import { modelFrom } from "../wiring/settings.ts";
@@ -20,7 +21,7 @@ const FRAME = "100 millis";
 export const tui = Effect.fnUntraced(function* (
   flags: TuiFlags,
 ): Effect.fn.Return<void, UsageError | WorkspaceError, Scope.Scope> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === "dumb")
+  if (!areLive(process.stdin, process.stdout))
     return yield* new UsageError({ message: 'the terminal UI needs a terminal. Without one, use: mouser run "..."' });
   yield* chooseEngine(flags);
   const project = yield* openProject(flags);

@@ -1,9 +1,7 @@
-import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { savePlan } from "../../src/harness/plan.ts";
-import { makeRedact } from "../../src/secrets.ts";
-import { printable } from "../../src/text/printable.ts";
+import { failureText } from "../views/failure.ts";
 import { paint } from "../views/screen.ts";
 import { runSummary } from "../views/summary.ts";
 import { openProject } from "../wiring/project.ts";
@@ -40,10 +38,6 @@ export const perform = (app: App, request: Request): Effect.Effect<void> =>
   carryOut(app, request).pipe(
     Effect.onInterrupt(() => Effect.sync(() => app.warn("Interrupted."))),
     Effect.catchCause((cause) =>
-      Effect.sync(() => {
-        const error = Cause.squash(cause) as TaskError;
-        const message = Cause.hasDies(cause) ? `internal error: ${Cause.pretty(cause)}` : error.message;
-        app.log.add(`${paint(["bold", "red"], "error")}: ${printable(makeRedact(process.env)(message))}`);
-      }),
+      Effect.sync(() => app.log.add(`${paint(["bold", "red"], "error")}: ${failureText(cause)}`)),
     ),
   );

@@ -4,8 +4,9 @@ import { EMPTY_TALLY, type Tally, tallyEvent } from "../../src/parallel/tally.ts
 import type { Observer } from "../../src/progress.ts";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
+import { areLive } from "../tty.ts";
 import { showProgress } from "./progress.ts";
-import { paint, type Screen } from "./screen.ts";
+import { FRAME_MS, paint, type Screen } from "./screen.ts";
 
 /** One job on the board. */
 export interface Lane {
@@ -19,12 +20,10 @@ export interface Board {
   readonly lane: (tag: string, title: string) => Lane;
 }
 
-const FRAME_MS = 100;
-
 /** Standard error, for jobs that run at once: a live line for each in a terminal, and tagged lines elsewhere. */
 export const openBoard: Effect.Effect<Board, never, Scope.Scope> = Effect.gen(function* () {
   const { stderr } = process;
-  const live = stderr.isTTY && process.env.TERM !== "dumb";
+  const live = areLive(stderr);
   const rows = new Set<() => string>();
   let drawn = 0;
 

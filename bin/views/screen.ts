@@ -3,9 +3,10 @@ import type * as Scope from "effect/Scope";
 import { oneLine } from "../../src/text/clip.ts";
 import { printable } from "../../src/text/printable.ts";
 import { painter } from "../output.ts";
+import { areLive } from "../tty.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const FRAME_MS = 100;
+export const FRAME_MS = 100;
 const CLEAR_LINE = "\r\x1b[2K";
 
 /** Standard error: lines that stay and, in a terminal, one line below them that is redrawn. */
@@ -21,7 +22,7 @@ export const paint = painter(process.stderr);
 
 export const openScreen: Effect.Effect<Screen, never, Scope.Scope> = Effect.gen(function* () {
   const { stderr } = process;
-  const live = stderr.isTTY && process.env.TERM !== "dumb";
+  const live = areLive(stderr);
   let describe: (() => string) | undefined;
   let held: Array<string> | undefined;
   let frame = 0;

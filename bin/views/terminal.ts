@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { EngineError } from "../../services/Engine.ts";
+import { unattended } from "../../src/agent/unattended.ts";
 import type { Observer } from "../../src/progress.ts";
 import type { RunFlags } from "../commands/agent.ts";
 import { printOut } from "../output.ts";
@@ -35,7 +36,7 @@ export const openTerminal = Effect.fnUntraced(function* ({
   return {
     screen,
     observe,
-    approver: canAsk ? yield* terminalApprover(screen) : { ask: () => Effect.succeed(yolo ? "yes" : "no") },
+    approver: canAsk ? yield* terminalApprover(screen) : unattended({ yolo }),
     reportFailure: (error) =>
       format === "json" && !verbatim && sessionId !== "" && error instanceof EngineError
         ? printOut(jsonErrorLine(sessionId, error))

@@ -6,7 +6,7 @@ import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
 import { stateDir } from "../../layers/home.ts";
 import { RunState } from "../../src/loop/RunState.ts";
-import { WAIVERS } from "../../src/report/format.ts";
+import { formatFinding } from "../../src/report/format.ts";
 import { RECORD_FILE } from "../../src/runs/store.ts";
 import { printable } from "../../src/text/printable.ts";
 import { Finding } from "../../src/verdict/Finding.ts";
@@ -81,12 +81,12 @@ export const problemsOf = async (root: string, { failing, findings }: Verdict): 
     () => "",
   );
   return [
-    ...findings.flatMap(({ kind, message, paths, waivedBy }) =>
-      (paths.length > 0 ? paths.map((path) => resolve(root, up, path)) : [root]).map((path) => ({
+    ...findings.flatMap((finding) =>
+      (finding.paths.length > 0 ? finding.paths.map((path) => resolve(root, up, path)) : [root]).map((path) => ({
         path,
-        message: printable(waivedBy ? `${message} (${WAIVERS[waivedBy]})` : message),
-        code: kind,
-        isWaived: waivedBy !== undefined,
+        message: printable(formatFinding(finding)),
+        code: finding.kind,
+        isWaived: finding.waivedBy !== undefined,
       })),
     ),
     ...failing.map(({ name }) => ({

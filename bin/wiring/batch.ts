@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import { gitCopies } from "../../layers/copies/git.ts";
 import { localWorkspace } from "../../layers/workspace/local.ts";
-import type { ApproverService } from "../../services/Approver.ts";
 import type { CopiesService, Copy } from "../../services/Copies.ts";
 import type { PolicyError } from "../../services/Policy.ts";
 import type { ProbeError, ProbeService } from "../../services/Probe.ts";
 import { UsageError } from "../../services/UsageError.ts";
 import type { WorkspaceError } from "../../services/Workspace.ts";
+import { unattended } from "../../src/agent/unattended.ts";
 import { resolveRoute } from "../../src/model/route.ts";
 import type { Work } from "../../src/parallel/job.ts";
 import { loadPolicy } from "../../src/policy/load.ts";
@@ -38,11 +38,6 @@ export const admitJobs = Effect.fnUntraced(function* (
   const model = yield* modelFrom(flags.model ?? fallbackModel(engine), project);
   if (engine === "native") yield* resolveRoute(model, project.environment);
   return model;
-});
-
-/** Jobs that run side by side cannot share a prompt. */
-export const unattended = ({ yolo }: AgentFlags): ApproverService => ({
-  ask: () => Effect.succeed(yolo ? "yes" : "no"),
 });
 
 /** Copies of the project as it is now. First it keeps, and names, the work that a killed command left behind. */

@@ -34,6 +34,12 @@ export const chooseEngine = (flags: EngineFlags): Effect.Effect<EngineName, Usag
 export const fallbackModel = (engine: EngineName): string | undefined =>
   engine === "acp" ? AGENTS_OWN_MODEL : undefined;
 
+/** OpenCode installs these for the plugins of a repository that has any, and it may be the ACP agent too. */
+export const installedBy = (engine: EngineName): ReadonlyArray<string> =>
+  engine === "native"
+    ? []
+    : ["package.json", "package-lock.json", "bun.lock", ".gitignore"].map((name) => `.opencode/${name}`);
+
 export interface SessionChoice {
   readonly engine: EngineName;
   readonly id: string | undefined;

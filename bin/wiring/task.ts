@@ -18,7 +18,7 @@ import type { Observer } from "../../src/progress.ts";
 import { pruneRuns } from "../../src/runs/store.ts";
 import { folderReader } from "../../src/workspace/reader.ts";
 import type { RunFlags } from "../commands/agent.ts";
-import { chooseSession, fallbackModel } from "./choice.ts";
+import { chooseSession, fallbackModel, installedBy } from "./choice.ts";
 import { openEngine, type WiringError } from "./engine.ts";
 import { lockWorkspace, openProbe, openSessions, type Project } from "./project.ts";
 import { trackSession, unfinishedRun } from "./session.ts";
@@ -43,14 +43,6 @@ export interface SideProject extends Project {
 
 export type TaskError = LoopError | WiringError | SessionError;
 
-// OpenCode installs these for the plugins of a repository that has any.
-export const OPENCODE_INSTALLS: ReadonlyArray<string> = [
-  "package.json",
-  "package-lock.json",
-  "bun.lock",
-  ".gitignore",
-].map((name) => `.opencode/${name}`);
-
 /** Wires the layers that the flags ask for, and runs the loop. `onEnd` hears of an interrupted run too. */
 export const runTask = Effect.fnUntraced(function* (
   project: SideProject,
@@ -69,7 +61,7 @@ export const runTask = Effect.fnUntraced(function* (
 
   const probe = yield* openProbe(project, {
     from: resumed?.id,
-    ownPaths: [log, ...(choice.engine === "native" ? [] : OPENCODE_INSTALLS)],
+    ownPaths: [log, ...installedBy(choice.engine)],
   });
   const policy =
     resumed?.record.standard.policy ?? (yield* readPolicy(folderReader(workspace, probe.top), probe.prefix)).policy;

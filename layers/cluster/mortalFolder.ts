@@ -1,30 +1,18 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { WorkspaceError } from "../../services/Workspace.ts";
 import { io } from "../workspace/localFiles.ts";
+import { survivingShell } from "../workspace/survivingShell.ts";
 
 // Some package managers leave folders that cannot be written to. A dying command may still add a file.
 const DELETE_AT_EOF = `read -r _; rm -rf "$1" || { sleep 1; chmod -R u+w "$1"; rm -rf "$1"; }`;
 
 /** A new private folder. A small shell deletes it when the scope closes or Mouser dies, even by `kill -9`. */
-export const mortalFolder: Effect.Effect<string, WorkspaceError, Scope.Scope> = Effect.acquireRelease(
-  io(() => {
-    const folder = fs.realpathSync.native(fs.mkdtempSync(`${tmpdir()}/mouser-clone-`));
-    const janitor = spawn("/bin/sh", ["-c", DELETE_AT_EOF, "mouser-janitor", folder], {
-      cwd: "/",
-      env: { PATH: process.env.PATH },
-      stdio: ["pipe", "ignore", "ignore"],
-      detached: true,
-    });
-    return { folder, janitor, done: once(janitor, "exit").catch(() => {}) };
-  }),
-  ({ janitor, done }) =>
-    Effect.promise(() => {
-      janitor.stdin.destroy();
-      return done;
-    }),
-).pipe(Effect.map(({ folder }) => folder));
+export const mortalFolder: Effect.Effect<string, WorkspaceError, Scope.Scope> = io(() =>
+  fs.realpathSync.native(fs.mkdtempSync(`${tmpdir()}/mouser-clone-`)),
+).pipe(
+  Effect.tap((folder) => survivingShell("mouser-janitor", DELETE_AT_EOF, folder)),
+  Effect.uninterruptible,
+);

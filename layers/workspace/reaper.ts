@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { WorkspaceError } from "../../services/Workspace.ts";
-import { type Child, startChild } from "./child.ts";
+import type { Child } from "./child.ts";
+import { survivingShell } from "./survivingShell.ts";
 
 // A process can leave its group, but it keeps its environment, so a mark there finds it again.
 // The mark is a pattern, since the `grep -F` of BusyBox looks no further than the first variable.
@@ -46,15 +47,10 @@ export interface Reaper {
 export const makeReaper: Effect.Effect<Reaper, WorkspaceError, Scope.Scope> = Effect.gen(function* () {
   const variable = newMarkVariable();
   // The mark goes without its first letter, so that a search of command lines does not find the sweeper.
-  const shell = (source: string, mark: string): Effect.Effect<Child, WorkspaceError> =>
-    startChild(["/bin/sh", "-c", `exec > /dev/null 2>&1${source}`, "mouser-reaper", `${variable.slice(1)}=${mark}`], {
-      cwd: "/",
-      env: { PATH: process.env.PATH },
-      takesInput: true,
-    });
-  const finish = ({ endInput, exitCode }: Child): Effect.Effect<void> => Effect.andThen(endInput, exitCode);
+  const sweeper = (mark: string): Effect.Effect<Child, WorkspaceError, Scope.Scope> =>
+    survivingShell("mouser-reaper", WATCH, `${variable.slice(1)}=${mark}`);
 
-  const watcher = yield* Effect.acquireRelease(shell(WATCH, ""), finish);
+  const watcher = yield* sweeper("");
   const groups = new Set<number>();
   const tell = (): void => watcher.send(`${[...groups].join(" ")}\n`);
   return {
@@ -66,6 +62,6 @@ export const makeReaper: Effect.Effect<Reaper, WorkspaceError, Scope.Scope> = Ef
         if (groups.delete(group)) tell();
       };
     },
-    sweep: (mark) => Effect.ignore(Effect.flatMap(shell(WATCH, mark), finish)),
+    sweep: (mark) => Effect.ignore(Effect.scoped(sweeper(mark))),
   };
 });

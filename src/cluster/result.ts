@@ -1,7 +1,7 @@
 import type { JobResult } from "../../services/Job.ts";
 import { NOTHING_SPENT } from "../loop/budget.ts";
 import type { RunState } from "../loop/RunState.ts";
-import { WAIVERS } from "../report/format.ts";
+import { formatFinding } from "../report/format.ts";
 import { clip, oneLine } from "../text/clip.ts";
 import { printable } from "../text/printable.ts";
 
@@ -13,9 +13,7 @@ export const resultOf = (outcome: JobResult["outcome"], reason: string, state?: 
   delivery: null,
   rounds: state?.rounds.length ?? 0,
   ...(state?.spent ?? NOTHING_SPENT),
-  findings: (state?.verdict.findings ?? []).map(({ message, waivedBy }) =>
-    waivedBy ? `${message} (${WAIVERS[waivedBy]})` : message,
-  ),
+  findings: (state?.verdict.findings ?? []).map(formatFinding),
 });
 
 /** Work that was not accepted is kept too, under a name that nobody takes for a pass. */

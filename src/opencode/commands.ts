@@ -5,6 +5,7 @@ import type { Policy } from "../../services/Policy.ts";
 import type { WorkspaceError, WorkspaceService } from "../../services/Workspace.ts";
 import { makePermit } from "../agent/permit.ts";
 import { bashTool } from "../agent/tools/bash.ts";
+import { unattended } from "../agent/unattended.ts";
 
 const decodeQuestion = Schema.decodeUnknownOption(
   Schema.fromJsonString(
@@ -25,7 +26,7 @@ export const answerCommands = (
   policy: Policy,
   yolo: boolean,
 ): ((folder: string, line: string) => Effect.Effect<void, WorkspaceError>) => {
-  const permit = makePermit(policy, { ask: () => Effect.succeed(yolo ? "yes" : "no") }, false);
+  const permit = makePermit(policy, unattended({ yolo }), false);
   return Effect.fnUntraced(function* (folder, line) {
     const question = line.includes('"mouser.command"') ? Option.getOrUndefined(decodeQuestion(line)) : undefined;
     if (!question) return;

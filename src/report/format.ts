@@ -7,6 +7,8 @@ import { failingChecks, type Standard } from "../verdict/Standard.ts";
 export const formatDuration = (ms: number): string =>
   ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 
+export const formatTime = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
+
 const compactCount = (count: number): string =>
   count < 1000 ? `${count}` : count < 1e6 ? `${(count / 1000).toFixed(1)}k` : `${(count / 1e6).toFixed(2)}M`;
 
@@ -31,6 +33,9 @@ export const WAIVERS: Readonly<Record<NonNullable<Finding["waivedBy"]>, string>>
   allowTestEdits: "waived by --allow-test-edits",
   review: "waived by the review",
 };
+
+export const formatFinding = ({ message, waivedBy }: Finding): string =>
+  waivedBy ? `${message} (${WAIVERS[waivedBy]})` : message;
 
 /** What a check's result means beside the start. */
 export const checkRemark = (standard: Standard, result: CheckResult): string => {

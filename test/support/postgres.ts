@@ -1,19 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { createServer } from "node:net";
 import * as os from "node:os";
 import { vi } from "@effect/vitest";
+import { freePort } from "./ports.ts";
 
 export const PASSWORD = "scripted/pass@word-7f3a9c";
-
-export const freePort = async () => {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as { port: number };
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-};
 
 // PostgreSQL refuses to run as root.
 const idOfNobody = (flag) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));

@@ -1,16 +1,7 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import * as fs from "node:fs";
-import { createServer } from "node:net";
 import { onTestFinished } from "@effect/vitest";
-
-const freePort = async () => {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as { port: number };
-  await once(server.close(), "close");
-  return port;
-};
+import { freePort } from "./ports.ts";
 
 /** A real sshd on loopback until the test ends, with keys and a home of its own. Returns the words that reach it. */
 export const sshd = async (folder) => {

@@ -1,8 +1,9 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import * as path from "node:path";
 import { onTestFinished } from "@effect/vitest";
 import { vi } from "vitest";
 import { BIN } from "./command.ts";
+import { isAlive } from "./processes.ts";
 
 /** A shell in a tmux server of its own, where `mouser` is the built command. It ends with the test. */
 export const tmuxShell = (folder, { env = {}, columns = 80, rows = 24 } = {}) => {
@@ -43,8 +44,7 @@ export const tmuxShell = (folder, { env = {}, columns = 80, rows = 24 } = {}) =>
   onTestFinished(async () => {
     tmux(["kill-server"]);
     // It saves its run as it ends, which must be over before the folder is deleted.
-    const state = () => spawnSync("ps", ["-o", "stat=", "-p", `${pid()}`], { encoding: "utf8" }).stdout;
-    await vi.waitUntil(() => /^\s*(Z|$)/.test(state()), { timeout: 30_000 });
+    await vi.waitUntil(() => !isAlive(pid()), { timeout: 30_000 });
   });
 
   const screen = (...flags) => tmux(["capture-pane", "-p", ...flags]);

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import * as path from "node:path";
 import { expect, it, onTestFinished } from "@effect/vitest";
 import { BIN, mouser } from "../../support/command.ts";
-import { freePort } from "../../support/postgres.ts";
+import { freePort } from "../../support/ports.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const at = (port) => `postgres://app:s3cret@127.0.0.1:${port}/runs`;

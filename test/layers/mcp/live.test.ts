@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { expect, it, onTestFinished } from "@effect/vitest";
@@ -7,14 +7,13 @@ import { build } from "rolldown";
 import { layerScriptedMcp } from "../../../layers/mcp/scripted.ts";
 import { Mcp } from "../../../services/Mcp.ts";
 import { loopbackServer } from "../../support/modelServer.ts";
+import { isAlive } from "../../support/processes.ts";
 import { scratch } from "../../support/scratch.ts";
 import { withServers } from "./withServers.ts";
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
 const awkward = { command: process.execPath, args: [beside("server.mjs")] };
 const folder = () => scratch({}, { git: false }).root;
-const isRunning = (pid) =>
-  /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 
 it("lists every page of tools under legal, unique, sorted names that reach the right tool", () =>
   withServers(folder(), { "my.server": awkward }, async ({ tools, call }) => {
@@ -80,10 +79,10 @@ it("fails calls to a server that has exited", () =>
 it("ends a server and its children with the scope", async () => {
   const pids = await withServers(folder(), { s: awkward }, async ({ call }) => {
     const started = JSON.parse((await call("mcp_s_pids")).text);
-    expect(started.map(isRunning)).toEqual([true, true]);
+    expect(started.map(isAlive)).toEqual([true, true]);
     return started;
   });
-  await expect.poll(() => pids.filter(isRunning), { timeout: 10_000 }).toEqual([]);
+  await expect.poll(() => pids.filter(isAlive), { timeout: 10_000 }).toEqual([]);
 });
 
 it("ends them when Mouser is killed", async () => {
@@ -108,9 +107,9 @@ it("ends them when Mouser is killed", async () => {
   const host = spawn(process.execPath, [output.file], { cwd: root });
   onTestFinished(() => void host.kill("SIGKILL"));
   const pids = JSON.parse(String(await once(host.stdout, "data")));
-  expect(pids.map(isRunning)).toEqual([true, true]);
+  expect(pids.map(isAlive)).toEqual([true, true]);
   host.kill("SIGKILL");
-  await expect.poll(() => pids.filter(isRunning), { timeout: 10_000 }).toEqual([]);
+  await expect.poll(() => pids.filter(isAlive), { timeout: 10_000 }).toEqual([]);
 });
 
 it.effect("connects to scripted servers", () =>
